@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(loomfft VERSION 0.1.0 DESCRIPTION "Fast Fourier transforms on any GPU, and on the CPU" LANGUAGES C CXX)
+
+option(LOOMFFT_BUILD_COMMAND "Build the loomfft command" ${PROJECT_IS_TOP_LEVEL})
+option(LOOMFFT_BUILD_TESTS "Build the tests and examples" OFF)
+option(LOOMFFT_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${LOOMFFT_WERROR}>:-Werror>)
+
+include(GNUInstallDirs)
+add_subdirectory(src)

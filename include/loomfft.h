@@ -1,0 +1,196 @@
+/* loomfft's C interface: Fourier transforms on a GPU, or on the CPU.
+ *
+ * Every function that can fail returns a status, and loom_last_error() then says why. Every function may be called
+ * from any thread. A struct starts with its own size, so that later releases can add fields: zero it, set `size`, and
+ * fill in what you need. Zero is each field's default. */
+#ifndef LOOMFFT_H
+#define LOOMFFT_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define LOOM_API __attribute__((visibility("default")))
+#else
+#define LOOM_API
+#endif
+
+#define LOOM_VERSION_MAJOR 0
+#define LOOM_VERSION_MINOR 1
+#define LOOM_VERSION_PATCH 0
+
+#define LOOM_MAX_RANK 16
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors ---- */
+
+typedef int32_t loom_status;
+enum {
+  LOOM_SUCCESS = 0,
+  LOOM_ERROR_INVALID_ARGUMENT = 1, /* the call is wrong on every device */
+  LOOM_ERROR_UNSUPPORTED = 2,      /* this device or this release cannot do it */
+  LOOM_ERROR_NO_DEVICE = 3,        /* the device, its driver or its compiler is missing */
+  LOOM_ERROR_OUT_OF_MEMORY = 4,
+  LOOM_ERROR_DEVICE = 5,  /* the driver or its compiler failed */
+  LOOM_ERROR_INTERNAL = 6 /* a fault in loomfft: please report it */
+};
+
+/* Why this thread's latest failed call failed. The text lasts until the thread's next failure. */
+LOOM_API const char* loom_last_error(void);
+
+/* The library's version, such as "0.1.0". */
+LOOM_API const char* loom_version(void);
+
+/* ---- Devices ---- */
+
+typedef struct loom_device loom_device;
+
+typedef struct loom_device_info {
+  size_t size;
+  const char* name;        /* as loom_device_open takes it, such as "cuda:0"; lasts as long as the device */
+  const char* description; /* the hardware, for people; lasts as long as the device */
+  uint64_t memory_bytes;
+  void* context; /* CUDA: the CUcontext. CPU: null. */
+} loom_device_info;
+
+/* The usable devices, best first. The last is always "cpu". Names last as long as the process. */
+LOOM_API loom_status loom_device_count(size_t* count);
+LOOM_API loom_status loom_device_name(size_t index, const char** name);
+
+/* Opens "cpu" or "cuda", each with an optional ":N". Null or "" opens the best GPU, or the CPU if there is none.
+ * A CUDA device uses its primary context, which is the one that the CUDA runtime uses. */
+LOOM_API loom_status loom_device_open(const char* name, loom_device** device);
+
+/* Works in the caller's CUcontext, which must outlive the device and its plans. Null means the current context. */
+LOOM_API loom_status loom_device_wrap_cuda(void* context, loom_device** device);
+
+LOOM_API loom_status loom_device_get_info(const loom_device* device, loom_device_info* info);
+
+/* Waits for the work in `queue`: on CUDA a CUstream or cudaStream_t, with null for the default stream. The CPU has no
+ * queues: its calls finish before they return, and `queue` is null. */
+LOOM_API loom_status loom_device_synchronize(loom_device* device, void* queue);
+
+/* Plans keep their device alive, so it may be released first. Null is allowed. */
+LOOM_API void loom_device_release(loom_device* device);
+
+/* ---- Memory ----
+ * A buffer is the device's own handle: a device pointer on CUDA, a pointer on the CPU. Memory from any allocator
+ * works; these calls are for programs that have none. Copies run after the work in `queue`, and wait until done. */
+
+LOOM_API loom_status loom_buffer_allocate(loom_device* device, uint64_t bytes, void** buffer);
+LOOM_API loom_status loom_buffer_upload(loom_device* device, void* buffer, uint64_t offset, const void* host,
+                                        uint64_t bytes, void* queue);
+LOOM_API loom_status loom_buffer_download(loom_device* device, const void* buffer, uint64_t offset, void* host,
+                                          uint64_t bytes, void* queue);
+LOOM_API void loom_buffer_free(loom_device* device, void* buffer);
+
+/* ---- Problems ---- */
+
+/* An element is a complex number: two floats or two doubles, the real part first. */
+typedef int32_t loom_precision;
+enum { LOOM_FP32 = 0, LOOM_FP64 = 1 };
+
+/* Forward multiplies by exp(-2 pi i j k / n), and inverse by its conjugate. */
+typedef int32_t loom_direction;
+enum { LOOM_FORWARD = 0, LOOM_INVERSE = 1 };
+
+/* The first three are NumPy's `norm`. N is the product of the transformed extents. */
+typedef int32_t loom_scaling;
+enum {
+  LOOM_SCALING_BACKWARD = 0, /* the inverse is divided by N */
+  LOOM_SCALING_ORTHO = 1,    /* both are divided by sqrt(N) */
+  LOOM_SCALING_FORWARD = 2,  /* the forward transform is divided by N */
+  LOOM_SCALING_NONE = 3,     /* as in FFTW and cuFFT */
+  LOOM_SCALING_FACTOR = 4    /* the result is multiplied by `factor` */
+};
+
+typedef int32_t loom_placement;
+enum { LOOM_OUT_OF_PLACE = 0, LOOM_IN_PLACE = 1 };
+
+typedef int32_t loom_axis_kind;
+enum { LOOM_AXIS_DFT = 0, LOOM_AXIS_BATCH = 1 };
+
+/* Strides count elements and may be negative. Input elements may overlap; output elements may not. */
+typedef struct loom_axis {
+  size_t size;
+  int64_t extent; /* at least 1; a batch axis may have 0 */
+  int64_t input_stride;
+  int64_t output_stride;
+  loom_axis_kind kind;
+  int32_t reserved; /* zero */
+} loom_axis;
+
+/* If axes[0] is a batch axis, its extent is the expected batch count, and each launch may give another. */
+typedef struct loom_problem {
+  size_t size;
+  const loom_axis* axes;
+  int32_t rank; /* 1 to LOOM_MAX_RANK */
+  loom_precision precision;
+  loom_direction direction;
+  loom_placement placement;
+  loom_scaling scaling;
+  int32_t reserved; /* zero */
+  double factor;    /* for LOOM_SCALING_FACTOR; otherwise zero */
+} loom_problem;
+
+/* ---- Plans ---- */
+
+/* A plan never changes, and any number of threads and queues may use it at once. */
+typedef struct loom_plan loom_plan;
+
+LOOM_API loom_status loom_plan_create(loom_device* device, const loom_problem* problem, loom_plan** plan);
+
+/* The common case: every axis of a packed row-major array, out of place, with LOOM_SCALING_BACKWARD. */
+LOOM_API loom_status loom_plan_create_dft(loom_device* device, int32_t rank, const int64_t* shape,
+                                          loom_precision precision, loom_direction direction, loom_plan** plan);
+
+/* Stands for the batch count that the plan was made with. */
+#define LOOM_PLANNED_BATCH (-1)
+
+/* The scratch that a launch of `batch_count` items needs. Most plans need none. */
+LOOM_API loom_status loom_plan_scratch_bytes(const loom_plan* plan, int64_t batch_count, uint64_t* bytes);
+
+/* The plan in words (passes, radices, bytes moved, scratch), and the source of its kernels. Both texts last as long as
+ * the plan. A CPU plan has no source: that is LOOM_ERROR_UNSUPPORTED. */
+LOOM_API loom_status loom_plan_explain(const loom_plan* plan, const char** text);
+LOOM_API loom_status loom_plan_source(const loom_plan* plan, const char** text);
+
+/* The plan's launches must have finished, and no graph that captured one may run again. Null is allowed. */
+LOOM_API void loom_plan_release(loom_plan* plan);
+
+/* ---- Launches ---- */
+
+/* Offsets are in bytes, from the buffer to the element whose indices are all zero. Each `_bytes` is the size of the
+ * whole buffer. Give it, and a launch that would leave the buffer is refused; zero means unknown. */
+typedef struct loom_launch {
+  size_t size;
+  const void* input;
+  uint64_t input_offset;
+  uint64_t input_bytes;
+  void* output; /* in place: the same buffer and offset as the input */
+  uint64_t output_offset;
+  uint64_t output_bytes;
+  void* scratch; /* null: the library supplies it, in the order of `queue` */
+  uint64_t scratch_offset;
+  uint64_t scratch_bytes;     /* required with `scratch` */
+  const int64_t* batch_count; /* null: as planned */
+  void* queue;                /* as in loom_device_synchronize */
+} loom_launch;
+
+/* Puts the transform into the queue. Given scratch, or needing none, it allocates nothing and does not wait for a GPU.
+ * It may be captured in a CUDA graph. */
+LOOM_API loom_status loom_plan_launch(const loom_plan* plan, const loom_launch* launch);
+
+/* A launch with everything else at its default. */
+LOOM_API loom_status loom_plan_execute(const loom_plan* plan, const void* input, void* output, void* queue);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

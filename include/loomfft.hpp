@@ -1,0 +1,321 @@
+// loomfft's C++ interface: owners and exceptions over loomfft.h, which documents the meaning of each argument.
+#pragma once
+
+#include <algorithm>
+#include <complex>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "loomfft.h"
+
+namespace loom {
+
+enum class Status : loom_status {
+  invalid_argument = LOOM_ERROR_INVALID_ARGUMENT,
+  unsupported = LOOM_ERROR_UNSUPPORTED,
+  no_device = LOOM_ERROR_NO_DEVICE,
+  out_of_memory = LOOM_ERROR_OUT_OF_MEMORY,
+  device = LOOM_ERROR_DEVICE,
+  internal = LOOM_ERROR_INTERNAL,
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] Status status() const noexcept { return status_; }
+
+ private:
+  Status status_;
+};
+
+namespace detail {
+inline void check(loom_status status) {
+  if (status != LOOM_SUCCESS) throw Error(static_cast<Status>(status), loom_last_error());
+}
+}  // namespace detail
+
+// The names of the usable devices, best first.
+inline std::vector<std::string> device_names() {
+  std::size_t count = 0;
+  detail::check(loom_device_count(&count));
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < count; ++i) {
+    const char* name = nullptr;
+    detail::check(loom_device_name(i, &name));
+    names.emplace_back(name);
+  }
+  return names;
+}
+
+// Copies share one device.
+class Device {
+ public:
+  // Without a name: the best GPU, or the CPU if there is none.
+  explicit Device(const std::string& name = "") {
+    loom_device* handle = nullptr;
+    detail::check(loom_device_open(name.c_str(), &handle));
+    handle_.reset(handle, loom_device_release);
+  }
+
+  static Device wrap_cuda(void* context = nullptr) {
+    loom_device* handle = nullptr;
+    detail::check(loom_device_wrap_cuda(context, &handle));
+    return adopt(handle);
+  }
+
+  // Takes over a handle from the C interface.
+  static Device adopt(loom_device* handle) { return Device(Handle(handle, loom_device_release)); }
+
+  [[nodiscard]] std::string name() const { return info().name; }
+  [[nodiscard]] std::string description() const { return info().description; }
+  [[nodiscard]] std::uint64_t memory_bytes() const { return info().memory_bytes; }
+  [[nodiscard]] void* context() const { return info().context; }
+  [[nodiscard]] loom_device* handle() const noexcept { return handle_.get(); }
+  void synchronize(void* queue = nullptr) const { detail::check(loom_device_synchronize(handle(), queue)); }
+
+ private:
+  using Handle = std::shared_ptr<loom_device>;
+  explicit Device(Handle handle) : handle_(std::move(handle)) {}
+
+  [[nodiscard]] loom_device_info info() const {
+    loom_device_info info{};
+    info.size = sizeof info;
+    detail::check(loom_device_get_info(handle(), &info));
+    return info;
+  }
+
+  Handle handle_;
+};
+
+// An array in a device's memory.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer(const Device& device, std::size_t size) : memory_(nullptr, Free{device}), size_(size) {
+    if (size > std::numeric_limits<std::uint64_t>::max() / sizeof(T)) {
+      throw Error(Status::out_of_memory, "a buffer of " + std::to_string(size) + " elements is beyond any memory");
+    }
+    void* memory = nullptr;
+    detail::check(loom_buffer_allocate(device.handle(), size * sizeof(T), &memory));
+    memory_.reset(memory);
+  }
+  Buffer(const Device& device, const std::vector<T>& values) : Buffer(device, values.size()) { upload(values); }
+
+  [[nodiscard]] void* handle() const noexcept { return memory_.get(); }
+  [[nodiscard]] std::size_t size() const noexcept { return memory_ ? size_ : 0; }
+  [[nodiscard]] std::uint64_t size_bytes() const noexcept { return size() * sizeof(T); }
+
+  // `first` counts elements.
+  void upload(std::span<const T> values, std::size_t first = 0, void* queue = nullptr) {
+    check_range(first, values.size());
+    detail::check(loom_buffer_upload(device(), handle(), first * sizeof(T), values.data(), values.size_bytes(), queue));
+  }
+  void download(std::span<T> values, std::size_t first = 0, void* queue = nullptr) const {
+    check_range(first, values.size());
+    detail::check(
+        loom_buffer_download(device(), handle(), first * sizeof(T), values.data(), values.size_bytes(), queue));
+  }
+  [[nodiscard]] std::vector<T> to_vector(void* queue = nullptr) const {
+    std::vector<T> values(size());
+    download(values, 0, queue);
+    return values;
+  }
+
+ private:
+  struct Free {
+    Device device;
+    void operator()(void* memory) const { loom_buffer_free(device.handle(), memory); }
+  };
+
+  [[nodiscard]] loom_device* device() const { return memory_.get_deleter().device.handle(); }
+  void check_range(std::size_t first, std::size_t count) const {
+    if (first <= size() && count <= size() - first) return;
+    throw Error(Status::invalid_argument, std::to_string(count) + " elements from index " + std::to_string(first) +
+                                              " do not fit in a buffer of " + std::to_string(size()));
+  }
+
+  std::unique_ptr<void, Free> memory_;
+  std::size_t size_;
+};
+
+enum class Precision : loom_precision { fp32 = LOOM_FP32, fp64 = LOOM_FP64 };
+enum class Direction : loom_direction { forward = LOOM_FORWARD, inverse = LOOM_INVERSE };
+enum class Placement : loom_placement { out_of_place = LOOM_OUT_OF_PLACE, in_place = LOOM_IN_PLACE };
+enum class AxisKind : loom_axis_kind { dft = LOOM_AXIS_DFT, batch = LOOM_AXIS_BATCH };
+enum class Scaling : loom_scaling {
+  backward = LOOM_SCALING_BACKWARD,
+  ortho = LOOM_SCALING_ORTHO,
+  forward = LOOM_SCALING_FORWARD,
+  none = LOOM_SCALING_NONE,
+  factor = LOOM_SCALING_FACTOR,
+};
+
+struct Axis {
+  std::int64_t extent = 1;
+  std::int64_t input_stride = 1;
+  std::int64_t output_stride = 1;
+  AxisKind kind = AxisKind::dft;
+};
+
+struct Problem {
+  std::vector<Axis> axes{};
+  Precision precision = Precision::fp32;
+  Direction direction = Direction::forward;
+  Placement placement = Placement::out_of_place;
+  Scaling scaling = Scaling::backward;
+  double factor = 0;  // for Scaling::factor
+};
+
+// The axes of a packed row-major array, all transformed.
+inline std::vector<Axis> row_major(const std::vector<std::int64_t>& shape) {
+  std::vector<Axis> axes(shape.size());
+  std::uint64_t stride = 1;  // may wrap around for an impossible shape, which planning then refuses
+  for (std::size_t i = shape.size(); i-- > 0;) {
+    axes[i] = {shape[i], static_cast<std::int64_t>(stride), static_cast<std::int64_t>(stride)};
+    stride *= static_cast<std::uint64_t>(std::max<std::int64_t>(shape[i], 1));
+  }
+  return axes;
+}
+
+// The same, with only the listed axes transformed and the others batch. Negative numbers count from the end.
+inline std::vector<Axis> row_major(const std::vector<std::int64_t>& shape, const std::vector<int>& transformed) {
+  std::vector<Axis> axes = row_major(shape);
+  for (Axis& axis : axes) axis.kind = AxisKind::batch;
+  const int rank = static_cast<int>(axes.size());
+  for (const int number : transformed) {
+    const std::string name = "axis " + std::to_string(number);
+    if (number < -rank || number >= rank) {
+      throw Error(Status::invalid_argument, name + " is out of range for an array of rank " + std::to_string(rank));
+    }
+    Axis& axis = axes[static_cast<std::size_t>(number < 0 ? number + rank : number)];
+    if (axis.kind == AxisKind::dft) throw Error(Status::invalid_argument, name + " is listed twice: list each once");
+    axis.kind = AxisKind::dft;
+  }
+  return axes;
+}
+
+struct Launch {
+  const void* input = nullptr;
+  std::uint64_t input_offset = 0;
+  std::uint64_t input_bytes = 0;
+  void* output = nullptr;
+  std::uint64_t output_offset = 0;
+  std::uint64_t output_bytes = 0;
+  void* scratch = nullptr;
+  std::uint64_t scratch_offset = 0;
+  std::uint64_t scratch_bytes = 0;
+  std::optional<std::int64_t> batch_count{};
+  void* queue = nullptr;
+};
+
+// Copies share one plan.
+class Plan {
+ public:
+  Plan(const Device& device, const Problem& problem) : precision_(problem.precision) {
+    std::vector<loom_axis> axes(problem.axes.size());
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      axes[i].size = sizeof(loom_axis);
+      axes[i].extent = problem.axes[i].extent;
+      axes[i].input_stride = problem.axes[i].input_stride;
+      axes[i].output_stride = problem.axes[i].output_stride;
+      axes[i].kind = static_cast<loom_axis_kind>(problem.axes[i].kind);
+    }
+    loom_problem plain{};
+    plain.size = sizeof plain;
+    plain.axes = axes.data();
+    plain.rank = static_cast<std::int32_t>(axes.size());
+    plain.precision = static_cast<loom_precision>(problem.precision);
+    plain.direction = static_cast<loom_direction>(problem.direction);
+    plain.placement = static_cast<loom_placement>(problem.placement);
+    plain.scaling = static_cast<loom_scaling>(problem.scaling);
+    plain.factor = problem.factor;
+    loom_plan* handle = nullptr;
+    detail::check(loom_plan_create(device.handle(), &plain, &handle));
+    handle_.reset(handle, loom_plan_release);
+  }
+
+  // The common case: every axis of a packed row-major array, out of place.
+  Plan(const Device& device, std::initializer_list<std::int64_t> shape, Precision precision = Precision::fp32,
+       Direction direction = Direction::forward)
+      : Plan(device, Problem{.axes = row_major(shape), .precision = precision, .direction = direction}) {}
+
+  void launch(const Launch& launch) const {
+    loom_launch plain{};
+    plain.size = sizeof plain;
+    plain.input = launch.input;
+    plain.input_offset = launch.input_offset;
+    plain.input_bytes = launch.input_bytes;
+    plain.output = launch.output;
+    plain.output_offset = launch.output_offset;
+    plain.output_bytes = launch.output_bytes;
+    plain.scratch = launch.scratch;
+    plain.scratch_offset = launch.scratch_offset;
+    plain.scratch_bytes = launch.scratch_bytes;
+    plain.batch_count = launch.batch_count ? &*launch.batch_count : nullptr;
+    plain.queue = launch.queue;
+    detail::check(loom_plan_launch(handle(), &plain));
+  }
+
+  // For the device's own handles, such as float2* on CUDA.
+  void execute(const void* input, void* output, void* queue = nullptr) const {
+    launch({.input = input, .output = output, .queue = queue});
+  }
+
+  // These two also check the element type, and the second the sizes.
+  template <class Real>
+  void execute(const std::complex<Real>* input, std::complex<Real>* output, void* queue = nullptr) const {
+    check_type<Real>();
+    launch({.input = input, .output = output, .queue = queue});
+  }
+  template <class Real>
+  void execute(const Buffer<std::complex<Real>>& input, Buffer<std::complex<Real>>& output,
+               void* queue = nullptr) const {
+    check_type<Real>();
+    launch({.input = input.handle(),
+            .input_bytes = input.size_bytes(),
+            .output = output.handle(),
+            .output_bytes = output.size_bytes(),
+            .queue = queue});
+  }
+
+  [[nodiscard]] std::uint64_t scratch_bytes(std::int64_t batch_count = LOOM_PLANNED_BATCH) const {
+    std::uint64_t bytes = 0;
+    detail::check(loom_plan_scratch_bytes(handle(), batch_count, &bytes));
+    return bytes;
+  }
+  [[nodiscard]] std::string explain() const { return text(loom_plan_explain); }
+  [[nodiscard]] std::string source() const { return text(loom_plan_source); }
+  [[nodiscard]] loom_plan* handle() const noexcept { return handle_.get(); }
+
+ private:
+  template <class Real>
+  void check_type() const {
+    static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>);
+    if (std::is_same_v<Real, float> == (precision_ == Precision::fp32)) return;
+    throw Error(Status::invalid_argument, precision_ == Precision::fp32
+                                              ? "the plan is fp32 but the data is double: plan with Precision::fp64"
+                                              : "the plan is fp64 but the data is float: plan with Precision::fp32");
+  }
+
+  [[nodiscard]] std::string text(loom_status (*get)(const loom_plan*, const char**)) const {
+    const char* result = nullptr;
+    detail::check(get(handle(), &result));
+    return result;
+  }
+
+  std::shared_ptr<loom_plan> handle_;
+  Precision precision_;
+};
+
+}  // namespace loom

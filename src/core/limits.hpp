@@ -1,0 +1,36 @@
+// What a device can do. The planner and the kernel generator see this, and never which API is behind it.
+#pragma once
+
+#include <cstdint>
+
+namespace loomfft {
+
+// How a device works through a tile: with a group of threads around shared memory, or with one thread's SIMD lanes.
+enum class TileWorker { work_group, vector_loop };
+
+struct Limits {
+  TileWorker worker = TileWorker::work_group;
+  int units = 1;                // multiprocessors, or cores
+  std::int64_t tile_bytes = 0;  // the shared memory of one work group, or the cache that one thread should stay in
+  int max_radix = 64;           // longer butterflies are not generated, so larger primes take Bluestein's algorithm
+
+  // Work groups.
+  int subgroup = 32;
+  int max_threads = 1024;
+  std::int64_t max_groups = 65535;  // in one launch
+  int threads_per_unit = 2048;
+  int groups_per_unit = 32;
+  std::int64_t shared_per_unit = 0;
+  int shared_overhead = 0;  // bytes that the driver adds to each work group
+  int banks = 32;           // of four bytes each
+  int registers_per_unit = 65536;
+  int max_registers = 255;      // of one thread, four bytes each
+  double fp32_per_cycle = 128;  // instructions of one unit
+  double fp64_per_cycle = 64;
+  double bytes_per_cycle = 13;  // one unit's share of the memory's bandwidth
+
+  // Vector loops.
+  int vector_bytes = 16;
+};
+
+}  // namespace loomfft
