@@ -19,3 +19,4 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<B
 
 include(GNUInstallDirs)
 add_subdirectory(src)
+add_subdirectory(src/check)

@@ -1,0 +1,47 @@
+// The relative L2 error of a result.
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <vector>
+
+#include "check/reference.hpp"
+
+namespace loomfft::check {
+
+class ErrorSum {
+ public:
+  void add(const Exact& result, const Exact& expected) {
+    error_ += squared(result - expected);
+    norm_ += squared(expected);
+  }
+  void add(const ErrorSum& other) {
+    error_ += other.error_;
+    norm_ += other.norm_;
+  }
+
+  // Infinite if any value was NaN, so that it fails a bound whichever way the comparison is written.
+  [[nodiscard]] double relative() const {
+    if (error_ == 0) return 0;
+    const auto ratio = static_cast<double>(std::sqrt(error_ / norm_));
+    return std::isnan(ratio) ? std::numeric_limits<double>::infinity() : ratio;
+  }
+
+ private:
+  static long double squared(const Exact& z) { return z.real() * z.real() + z.imag() * z.imag(); }
+
+  long double error_ = 0;
+  long double norm_ = 0;
+};
+
+// Also infinite if the sizes differ.
+template <class Real>
+double relative_error(const std::vector<std::complex<Real>>& result, const std::vector<Exact>& expected) {
+  if (result.size() != expected.size()) return std::numeric_limits<double>::infinity();
+  ErrorSum sum;
+  for (std::size_t i = 0; i < result.size(); ++i) sum.add(result[i], expected[i]);
+  return sum.relative();
+}
+
+}  // namespace loomfft::check

@@ -1,0 +1,235 @@
+// Recursive Cooley-Tukey in place, and Bluestein's algorithm for lengths with a large prime factor.
+#include "check/reference.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <optional>
+#include <stdexcept>
+
+#include "check/host.hpp"
+
+namespace loomfft::check {
+namespace {
+
+constexpr std::int64_t max_radix = 61;
+
+// std::complex's own product also tests for infinities.
+Exact times(const Exact& a, const Exact& b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+// exp(-2 pi i k / n) for 0 <= k < n. Beyond the first table it is a product of two entries, to save memory.
+class Roots {
+ public:
+  explicit Roots(std::int64_t n) {
+    for (std::int64_t k = 0; k < std::min(n, step); ++k) fine_.push_back(root(k, n));
+    for (std::int64_t k = 0; k < n; k += step) coarse_.push_back(root(k, n));
+  }
+  Exact operator[](std::int64_t k) const { return k < step ? fine_[k] : times(coarse_[k / step], fine_[k % step]); }
+
+ private:
+  static constexpr std::int64_t step = 8192;
+
+  // Whole quarter turns are taken off in integers, which leaves an angle of at most pi/4.
+  static Exact root(std::int64_t k, std::int64_t n) {
+    const std::int64_t quarters = (8 * k + n) / (2 * n);
+    const long double angle = std::numbers::pi_v<long double> / 2 * (4 * k - quarters * n) / n;
+    Exact value(std::cos(angle), -std::sin(angle));
+    for (std::int64_t i = 0; i < quarters; ++i) value = {value.imag(), -value.real()};
+    return value;
+  }
+
+  std::vector<Exact> fine_;
+  std::vector<Exact> coarse_;
+};
+
+// Empty if a prime factor is above max_radix.
+std::vector<std::int64_t> radices_of(std::int64_t n) {
+  std::vector<std::int64_t> radices;
+  for (; n % 4 == 0; n /= 4) radices.push_back(4);
+  for (std::int64_t p = 2; p <= max_radix; ++p) {
+    for (; n % p == 0; n /= p) radices.push_back(p);
+  }
+  return n == 1 ? radices : std::vector<std::int64_t>();
+}
+
+class CooleyTukey {
+ public:
+  explicit CooleyTukey(std::int64_t n) {
+    for (const std::int64_t radix : radices_of(n)) {
+      levels_.push_back({radix, n / radix, Roots(n), Roots(radix)});
+      n /= radix;
+    }
+  }
+
+  // The DFT, which leaves bin k at position(k).
+  void scramble(Exact* x) const { run<false>(x, 0); }
+  // Its transpose: the DFT of data in that order, left in natural order.
+  void unscramble(Exact* x) const { run<true>(x, 0); }
+
+  [[nodiscard]] std::int64_t position(std::int64_t k) const {
+    std::int64_t place = 0;
+    for (const Level& level : levels_) {
+      place += k % level.radix * level.rest;
+      k /= level.radix;
+    }
+    return place;
+  }
+
+ private:
+  struct Level {
+    std::int64_t radix;
+    std::int64_t rest;
+    Roots twiddles;
+    Roots roots;
+  };
+
+  // The DFT of x[0], x[rest], ...
+  static void butterfly(Exact* x, const Level& level, std::vector<Exact>& copy) {
+    const std::int64_t radix = level.radix;
+    const std::int64_t m = level.rest;
+    if (radix == 4) {
+      const Exact a = x[0] + x[2 * m];
+      const Exact b = x[0] - x[2 * m];
+      const Exact c = x[m] + x[3 * m];
+      const Exact d(x[m].imag() - x[3 * m].imag(), x[3 * m].real() - x[m].real());
+      x[0] = a + c;
+      x[m] = b + d;
+      x[2 * m] = a - c;
+      x[3 * m] = b - d;
+      return;
+    }
+    for (std::int64_t j = 0; j < radix; ++j) copy[j] = x[j * m];
+    for (std::int64_t k = 0; k < radix; ++k) {
+      Exact sum = copy[0];
+      for (std::int64_t j = 1, power = k; j < radix; ++j, power += power + k < radix ? k : k - radix) {
+        sum += times(copy[j], level.roots[power]);
+      }
+      x[k * m] = sum;
+    }
+  }
+
+  template <bool Transposed>
+  void run(Exact* x, std::size_t depth) const {
+    if (depth == levels_.size()) return;
+    const Level& level = levels_[depth];
+    const auto recurse = [&](std::int64_t first, std::int64_t end) {
+      for (std::int64_t k = first; k < end; ++k) run<Transposed>(x + k * level.rest, depth + 1);
+    };
+    const auto butterflies = [&](std::int64_t first, std::int64_t end) {
+      thread_local std::vector<Exact> copy(max_radix);
+      for (std::int64_t j = first; j < end; ++j) {
+        if (!Transposed) butterfly(x + j, level, copy);
+        for (std::int64_t k = 1; j > 0 && k < level.radix; ++k) {
+          x[j + k * level.rest] = times(x[j + k * level.rest], level.twiddles[j * k]);
+        }
+        if (Transposed) butterfly(x + j, level, copy);
+      }
+    };
+    if (Transposed) for_blocks(level.radix, level.rest, recurse);
+    for_blocks(level.rest, level.radix, butterflies);
+    if (!Transposed) for_blocks(level.radix, level.rest, recurse);
+  }
+
+  std::vector<Level> levels_;
+};
+
+// The forward DFT of one length.
+class Line {
+ public:
+  explicit Line(std::int64_t n) : n_(n), size_(radices_of(n).empty() ? padded(n) : n), fft_(size_) {
+    if (size_ == n) return;
+    // With c[j] = exp(-pi i j^2 / n), X[k] = c[k] sum_j (x[j] c[j]) conj(c[k - j]): a convolution.
+    half_turns_.emplace(2 * n);
+    filter_.resize(size_);
+    for (std::int64_t j = 0; j < n; ++j) filter_[j] = filter_[(size_ - j) % size_] = std::conj(chirp(j));
+    fft_.scramble(filter_.data());
+  }
+
+  void transform(Exact* x, std::int64_t stride, std::vector<Exact>& work) const {
+    work.assign(size_, 0);
+    if (!half_turns_) {
+      for (std::int64_t j = 0; j < n_; ++j) work[fft_.position(j)] = x[j * stride];
+      fft_.unscramble(work.data());
+      for (std::int64_t k = 0; k < n_; ++k) x[k * stride] = work[k];
+      return;
+    }
+    for (std::int64_t j = 0; j < n_; ++j) work[j] = times(x[j * stride], chirp(j));
+    fft_.scramble(work.data());
+    for (std::int64_t k = 0; k < size_; ++k) work[k] = std::conj(times(work[k], filter_[k]));
+    fft_.unscramble(work.data());
+    for (std::int64_t k = 0; k < n_; ++k) {
+      x[k * stride] = times(std::conj(work[k]), chirp(k)) / static_cast<long double>(size_);
+    }
+  }
+
+ private:
+  // The least of 2^a, 3 * 2^a and 5 * 2^a that holds the convolution.
+  static std::int64_t padded(std::int64_t n) {
+    std::array<std::int64_t, 3> sizes{1, 3, 5};
+    for (std::int64_t& size : sizes) {
+      while (size < 2 * n - 1) size *= 2;
+    }
+    return std::ranges::min(sizes);
+  }
+
+  [[nodiscard]] Exact chirp(std::int64_t j) const {
+    return (*half_turns_)[static_cast<std::int64_t>(static_cast<__int128_t>(j) * j % (__int128_t{2} * n_))];
+  }
+
+  std::int64_t n_;
+  std::int64_t size_;
+  CooleyTukey fft_;
+  std::optional<Roots> half_turns_;
+  std::vector<Exact> filter_;
+};
+
+void conjugate(std::vector<Exact>& data) {
+  for (Exact& value : data) value = std::conj(value);
+}
+
+}  // namespace
+
+void reference_dft(std::vector<Exact>& data, const std::vector<std::int64_t>& shape,
+                   const std::vector<bool>& transformed, bool inverse) {
+  std::int64_t total = 1;
+  for (const std::int64_t extent : shape) total *= extent;
+  if (transformed.size() != shape.size() || total != std::ssize(data)) {
+    throw std::invalid_argument("the reference's data, shape and list of transformed axes differ in size");
+  }
+  if (total == 0) return;
+
+  if (inverse) conjugate(data);
+  std::int64_t stride = total;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const std::int64_t n = shape[axis];
+    stride /= n;
+    if (!transformed[axis] || n == 1) continue;
+    const Line line(n);
+    for_blocks(total / n, n, [&](std::int64_t first, std::int64_t end) {
+      std::vector<Exact> work;
+      for (std::int64_t i = first; i < end; ++i)
+        line.transform(&data[i / stride * stride * n + i % stride], stride, work);
+    });
+  }
+  if (inverse) conjugate(data);
+}
+
+bool is_smooth(std::int64_t n) {
+  for (const int prime : {2, 3, 5, 7, 11, 13}) {
+    while (n > 1 && n % prime == 0) n /= prime;
+  }
+  return n == 1;
+}
+
+double error_bound(const std::vector<std::int64_t>& transformed_extents, Precision precision) {
+  double bits = 0;
+  for (const std::int64_t extent : transformed_extents) bits += std::log2(static_cast<double>(extent));
+  const double u = precision == Precision::fp32 ? 0x1p-24 : 0x1p-53;
+  const bool smooth = std::all_of(transformed_extents.begin(), transformed_extents.end(), is_smooth);
+  return (2 * u * std::sqrt(bits) + u) * (smooth ? 1 : 3);
+}
+
+}  // namespace loomfft::check
