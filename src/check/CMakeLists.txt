@@ -1,4 +1,4 @@
 # The independent reference, and the self-test that holds a device to it.
 find_package(Threads REQUIRED)
-add_library(loomfft_check STATIC host.cpp reference.cpp)
+add_library(loomfft_check STATIC host.cpp reference.cpp selftest.cpp trial.cpp trials.cpp)
 target_link_libraries(loomfft_check PUBLIC loomfft_objects Threads::Threads)

@@ -1,0 +1,39 @@
+// One transform on a device, held to the reference and to the promise that other memory stays as it was.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "loomfft.hpp"
+
+namespace loomfft::check {
+
+struct Trial {
+  std::string group;
+  loom::Problem problem;
+  std::optional<std::int64_t> batch_count;  // at launch, if not as planned
+  std::uint64_t seed = 0;
+};
+
+struct Verdict {
+  double error = 0;
+  double bound = 0;
+  std::string failure;  // empty if the trial passed
+};
+
+// The most that a trial holds at one time.
+struct Footprint {
+  std::int64_t host_bytes = 0;
+  std::int64_t device_bytes = 0;
+};
+
+// Errors from the library become the verdict's failure.
+Verdict run_trial(const loom::Device& device, const Trial& trial);
+
+Footprint footprint_of(const Trial& trial);
+
+// Everything that it takes to repeat the trial.
+std::string describe(const Trial& trial);
+
+}  // namespace loomfft::check
