@@ -1,0 +1,48 @@
+# The benchmark, and a module for each peer that is installed. The command loads those at run time.
+find_package(nlohmann_json 3.9 REQUIRED)
+add_library(loomfft_bench STATIC benchmark.cpp floor.cpp libraries.cpp report.cpp rig.cpp suites.cpp)
+target_link_libraries(loomfft_bench PUBLIC loomfft_check PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE lib)
+target_compile_definitions(loomfft_bench PRIVATE LOOMFFT_PEERS_FROM_COMMAND="${lib}/loomfft")
+
+function(loomfft_add_peer name)
+  set(target loomfft_peer_${name})
+  add_library(${target} MODULE peers/${name}.cpp)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE ${ARGN} CUDA::cuda_driver)
+  set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                             INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
+  add_dependencies(loomfft_peers ${target})
+  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/loomfft)
+endfunction()
+
+add_custom_target(loomfft_peers)
+option(LOOMFFT_BUILD_PEERS "Build the benchmark's modules for the peers that are installed" ON)
+if(LOOMFFT_BUILD_PEERS)
+  find_package(CUDAToolkit QUIET)
+endif()
+if(NOT LOOMFFT_BUILD_PEERS OR NOT TARGET CUDA::cuda_driver)
+  return()
+endif()
+
+if(TARGET CUDA::cufft)
+  loomfft_add_peer(cufft CUDA::cufft)
+endif()
+
+find_path(LOOMFFT_VKFFT_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT DOC "The folder with vkFFT.h, of VkFFT 1.3.4 or later")
+if(LOOMFFT_VKFFT_DIR AND TARGET CUDA::nvrtc)
+  set(structs ${LOOMFFT_VKFFT_DIR}/vkFFT/vkFFT_Structs/vkFFT_Structs.h)
+  if(EXISTS ${structs})
+    file(STRINGS ${structs} recent_enough REGEX "VKFFT_ERROR_INVALID_user_tempBuffer_too_small")
+  endif()
+  if(recent_enough)
+    loomfft_add_peer(vkfft CUDA::cudart CUDA::nvrtc)
+    target_include_directories(loomfft_peer_vkfft SYSTEM PRIVATE ${LOOMFFT_VKFFT_DIR})
+    target_compile_definitions(loomfft_peer_vkfft PRIVATE VKFFT_BACKEND=1)
+    # Its host code only writes kernels, and takes minutes to optimise.
+    target_compile_options(loomfft_peer_vkfft PRIVATE -O0 -w)
+  else()
+    message(STATUS "The benchmark goes without VkFFT: ${LOOMFFT_VKFFT_DIR} does not hold a recent enough one")
+  endif()
+endif()

@@ -1,0 +1,185 @@
+// Works in chunks: plans and references on all cores, then checks and timings with nothing else running.
+#include "bench/benchmark.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <span>
+
+#include "api/handles.hpp"
+#include "bench/libraries.hpp"
+#include "bench/rig.hpp"
+#include "check/host.hpp"
+#include "core/error.hpp"
+
+namespace loomfft::bench {
+namespace {
+
+using Libraries = std::vector<std::unique_ptr<Library>>;
+
+constexpr std::int64_t mebibyte = 1 << 20;
+
+// Peers promise no bound, and some use fast sines. Beyond this many of our bounds a result is wrong, not inexact.
+constexpr double peer_tolerance = 100;
+
+std::int64_t input_mib(const runtime::Device& device, std::int64_t asked) {
+  const std::int64_t memory = device.info().memory_bytes / mebibyte;
+  if (asked > memory / 3) {
+    fail(Status::out_of_memory, "{} MiB of input needs three buffers of that size, but {} has {} MiB: ask for less",
+         asked, device.info().name, memory);
+  }
+  if (asked > 0) return asked;
+  // A sixteenth leaves room for two inputs, the output and any library's scratch.
+  return std::clamp<std::int64_t>(memory / 16, 1, device.info().limits.worker == TileWorker::vector_loop ? 64 : 512);
+}
+
+void list_cases(const Options& options, Results& results) {
+  int number = 0;
+  for (const Suite& suite : options.suites) {
+    for (const Shape& shape : suite.shapes) {
+      if (number++ % options.parts != options.part - 1) continue;
+      for (const Precision precision : options.precisions) {
+        Job job{.shape = shape, .fp64 = precision == Precision::fp64};
+        job.batch = results.mib * mebibyte / job.item_bytes();
+        if (job.batch > 0) {
+          results.cases.push_back(
+              {.suite = suite.name, .job = job, .error_bound = check::error_bound(shape, precision)});
+        } else {
+          results.notes.push_back(fmt::format("skipped {} {}: one item needs --mib {}", shape_text(shape),
+                                              name_of(precision), (job.item_bytes() + mebibyte - 1) / mebibyte));
+        }
+      }
+    }
+  }
+  if (results.cases.empty()) {
+    fail(Status::invalid_argument, "there is nothing to time: {}",
+         results.notes.empty() ? "this part has no shapes" : results.notes.front());
+  }
+}
+
+// Enough cases to keep the cores busy, but no more references than the host can compute and hold.
+std::size_t chunk_size(std::span<const Case> cases) {
+  constexpr std::int64_t bytes_per_element = 4 * sizeof(check::Exact);
+  const std::size_t most = std::min(cases.size(), std::size_t{8} * check::core_count());
+  std::int64_t room = check::available_bytes() / 2;
+  std::size_t size = 0;
+  for (; size < cases.size(); ++size) {
+    if (size > 0 && cases[size].job.shape == cases[size - 1].job.shape) continue;  // they share a reference
+    room -= cases[size].job.item_elements() * bytes_per_element;
+    if (size > 0 && (size >= most || room < 0)) break;
+  }
+  return size;
+}
+
+template <class Work>
+double seconds_taken(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// One library's failure does not stop the others.
+template <class Work>
+void attempt(Timing& timing, const Work& work) {
+  try {
+    if (timing.failure.empty()) work();
+  } catch (const std::exception& error) {
+    timing.failure = error.what();
+  }
+}
+
+struct Chunk {
+  std::map<Shape, std::vector<check::Exact>> expected;
+  std::vector<std::vector<std::unique_ptr<Runner>>> runners;  // by case and library
+};
+
+void prepare(std::span<Case> cases, const Libraries& libraries, Chunk& chunk) {
+  // Each task with a guess of its cost, so that the long ones start first.
+  std::vector<std::pair<std::int64_t, std::function<void()>>> tasks;
+  chunk.runners.resize(cases.size());
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    const Job& job = cases[i].job;
+    if (const auto [entry, added] = chunk.expected.try_emplace(job.shape); added) {
+      tasks.emplace_back(job.item_elements(), [slot = entry] { slot->second = expected_item(slot->first); });
+    }
+    cases[i].timings.resize(libraries.size());
+    chunk.runners[i].resize(libraries.size());
+    for (std::size_t j = 0; j < libraries.size(); ++j) {
+      tasks.emplace_back(job.item_elements(), [&, i, j] {
+        Timing& timing = cases[i].timings[j];
+        attempt(timing, [&] {
+          timing.plan_seconds = seconds_taken([&] { chunk.runners[i][j] = libraries[j]->plan(cases[i].job); });
+        });
+      });
+    }
+  }
+  std::stable_sort(tasks.begin(), tasks.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
+  check::parallel_for(std::ssize(tasks), [&](std::int64_t i) { tasks[i].second(); });
+}
+
+void measure(Case& item, std::vector<std::unique_ptr<Runner>> runners, const std::vector<check::Exact>& expected,
+             Rig& rig) {
+  rig.plant(item.job);
+  for (std::size_t j = 0; j < runners.size(); ++j) {
+    Timing& timing = item.timings[j];
+    attempt(timing, [&] {
+      timing.scratch_bytes = runners[j]->scratch_bytes();
+      timing.error = rig.error_of(*runners[j], item.job, expected);
+      const double allowed = item.error_bound * (j == 0 ? 1 : peer_tolerance);
+      if (timing.error <= allowed) {
+        timing.seconds = rig.seconds_of(*runners[j], item.job);
+      } else {
+        timing.failure = fmt::format("wrong result: the error is {:.3g}, and {:.3g} is allowed", timing.error, allowed);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+bool Results::passed() const {
+  return std::all_of(cases.begin(), cases.end(), [](const Case& item) { return item.timings.front().failure.empty(); });
+}
+
+Results run_benchmark(const loom::Device& device, const Options& options, const Progress& progress) {
+  const std::shared_ptr<runtime::Device> behind = api::device_behind(device.handle());
+  Results results{.device = device.name(), .description = device.description(), .mib = input_mib(*behind, options.mib)};
+  list_cases(options, results);
+  Libraries libraries = options.peers ? load_peers(device, results.notes) : Libraries();
+  libraries.insert(libraries.begin(), own_library(device));
+  for (const auto& library : libraries) results.libraries.push_back({library->name(), library->version()});
+
+  Rig rig(behind, results.mib * mebibyte);
+  std::size_t finished = 0;
+  progress(finished, results.cases.size());
+  while (finished < results.cases.size()) {
+    std::span<Case> cases = std::span(results.cases).subspan(finished);
+    cases = cases.first(chunk_size(cases));
+    Chunk chunk;
+    try {
+      prepare(cases, libraries, chunk);
+      behind->synchronize(nullptr);
+      const double floor_per_byte = rig.floor_per_byte();
+      for (std::size_t i = 0; i < cases.size(); ++i) {
+        Case& item = cases[i];
+        item.floor_seconds = floor_per_byte * static_cast<double>(item.job.bytes());
+        measure(item, std::move(chunk.runners[i]), chunk.expected.at(item.job.shape), rig);
+        attempt(item.timings.front(), [&] {
+          std::unique_ptr<Runner> again;
+          item.replan_seconds = seconds_taken([&] { again = libraries.front()->plan(item.job); });
+        });
+        progress(++finished, results.cases.size());
+      }
+    } catch (const std::exception& error) {
+      // A kernel's fault leaves the device unusable. What was measured up to then is still worth having.
+      if (finished == 0) throw;
+      Case& last = results.cases[finished];
+      last.timings.assign(libraries.size(), {.failure = fmt::format("the run ended here: {}", error.what())});
+      results.cases.resize(finished + 1);
+      break;
+    }
+  }
+  return results;
+}
+
+}  // namespace loomfft::bench

@@ -1,0 +1,66 @@
+// Checks and times loomfft and its peers on lists of shapes.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bench/library.hpp"
+#include "bench/suites.hpp"
+#include "core/problem.hpp"
+#include "loomfft.hpp"
+
+namespace loomfft::bench {
+
+struct Options {
+  std::vector<Suite> suites;
+  std::vector<Precision> precisions{Precision::fp32, Precision::fp64};
+  std::int64_t mib = 0;  // of input; zero chooses by the device
+  int part = 1;          // takes every `parts`-th shape, starting with this one
+  int parts = 1;
+  bool peers = true;
+};
+
+// One library's outcome in one case.
+struct Timing {
+  std::string failure;  // if not empty, there is no time
+  double seconds = 0;
+  double error = 0;
+  std::int64_t scratch_bytes = 0;
+  double plan_seconds = 0;
+};
+
+struct Case {
+  std::string suite;
+  Job job;
+  double floor_seconds = 0;
+  double error_bound = 0;
+  double replan_seconds = 0;    // loomfft's second plan, after the first was released
+  std::vector<Timing> timings;  // in the order of Results::libraries
+
+  [[nodiscard]] Precision precision() const { return job.fp64 ? Precision::fp64 : Precision::fp32; }
+};
+
+struct Results {
+  struct Name {
+    std::string name;
+    std::string version;
+  };
+
+  std::string device;
+  std::string description;
+  std::int64_t mib = 0;
+  std::vector<Name> libraries;  // loomfft is the first
+  std::vector<Case> cases;
+  std::vector<std::string> notes;  // absent peers, skipped shapes
+
+  // Whether loomfft was right in every case.
+  [[nodiscard]] bool passed() const;
+};
+
+using Progress = std::function<void(std::size_t finished, std::size_t total)>;
+
+Results run_benchmark(const loom::Device& device, const Options& options, const Progress& progress);
+
+}  // namespace loomfft::bench

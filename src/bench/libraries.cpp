@@ -1,0 +1,85 @@
+// Adapts loomfft to the benchmark, and loads the peers' modules.
+#include "bench/libraries.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+
+namespace loomfft::bench {
+namespace {
+
+class OwnRunner final : public Runner {
+ public:
+  OwnRunner(const loom::Device& device, const Job& job)
+      : plan_(device, problem_of(job)), scratch_bytes_(plan_.scratch_bytes()) {}
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override { return static_cast<std::int64_t>(scratch_bytes_); }
+
+  void launch(const Buffers& buffers, void* queue) override {
+    plan_.launch({.input = buffers.input,
+                  .output = buffers.output,
+                  .scratch = scratch_bytes_ > 0 ? buffers.scratch : nullptr,
+                  .scratch_bytes = scratch_bytes_,
+                  .queue = queue});
+  }
+
+ private:
+  static loom::Problem problem_of(const Job& job) {
+    std::vector<std::int64_t> shape = job.shape;
+    shape.insert(shape.begin(), job.batch);
+    loom::Problem problem{.axes = loom::row_major(shape),
+                          .precision = job.fp64 ? loom::Precision::fp64 : loom::Precision::fp32};
+    problem.axes.front().kind = loom::AxisKind::batch;
+    return problem;
+  }
+
+  loom::Plan plan_;
+  std::uint64_t scratch_bytes_;
+};
+
+class OwnLibrary final : public Library {
+ public:
+  explicit OwnLibrary(loom::Device device) : device_(std::move(device)) {}
+  [[nodiscard]] std::string name() const override { return "loomfft"; }
+  [[nodiscard]] std::string version() const override { return loom_version(); }
+  [[nodiscard]] std::unique_ptr<Runner> plan(const Job& job) const override {
+    return std::make_unique<OwnRunner>(device_, job);
+  }
+
+ private:
+  loom::Device device_;
+};
+
+// The module stays loaded until the process ends.
+std::unique_ptr<Library> load_peer(const std::string& name, const loom::Device& device) {
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::string file = fmt::format("loomfft_peer_{}.so", name);
+  for (const std::filesystem::path& path : {folder / file, folder / LOOMFFT_PEERS_FROM_COMMAND / file}) {
+    if (!std::filesystem::exists(path)) continue;
+    void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* open = module != nullptr ? dlsym(module, "loomfft_open_peer") : nullptr;
+    if (open == nullptr) throw std::runtime_error(dlerror());
+    return std::unique_ptr<Library>(reinterpret_cast<decltype(&loomfft_open_peer)>(open)(device.context()));
+  }
+  throw std::runtime_error("it was not found when loomfft was built");
+}
+
+}  // namespace
+
+std::unique_ptr<Library> own_library(const loom::Device& device) { return std::make_unique<OwnLibrary>(device); }
+
+std::vector<std::unique_ptr<Library>> load_peers(const loom::Device& device, std::vector<std::string>& notes) {
+  std::vector<std::unique_ptr<Library>> peers;
+  if (!device.name().starts_with("cuda")) return peers;
+  for (const char* name : {"cufft", "vkfft"}) {
+    try {
+      peers.push_back(load_peer(name, device));
+    } catch (const std::exception& error) {
+      notes.push_back(fmt::format("no {}: {}", name, error.what()));
+    }
+  }
+  return peers;
+}
+
+}  // namespace loomfft::bench

@@ -1,0 +1,111 @@
+// Checks the checkers: the reference against FFTW, the self-test against faulty devices, and the benchmark's sums.
+#include <fftw3.h>
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "api/handles.hpp"
+#include "bench/report.hpp"
+#include "check/compare.hpp"
+#include "check/random.hpp"
+#include "check/selftest.hpp"
+#include "runtime/registry.hpp"
+
+namespace loomfft::check {
+namespace {
+
+TEST(Reference, MatchesFftwInLongDouble) {
+  using Shape = std::vector<std::int64_t>;
+  for (const Shape& shape : {Shape{1}, {2}, {61}, {67}, {4096}, {4093}, {44100}, {65537}, {7, 67, 12}, {3 << 19}}) {
+    for (const bool inverse : {false, true}) {
+      const auto input = random_input<double>(1, bench::Job{shape}.item_elements());
+      std::vector<Exact> ours(input.begin(), input.end());
+      std::vector<Exact> theirs = ours;
+      reference_dft(ours, shape, std::vector<bool>(shape.size(), true), inverse);
+      const std::vector<int> extents(shape.begin(), shape.end());
+      auto* data = reinterpret_cast<fftwl_complex*>(theirs.data());
+      fftwl_plan plan = fftwl_plan_dft(static_cast<int>(extents.size()), extents.data(), data, data,
+                                       inverse ? FFTW_BACKWARD : FFTW_FORWARD, FFTW_ESTIMATE);
+      fftwl_execute(plan);
+      fftwl_destroy_plan(plan);
+      EXPECT_LT(relative_error(ours, theirs), 0x1p-60) << bench::shape_text(shape);
+    }
+  }
+}
+
+TEST(Reference, BoundIsThreeTimesWiderWithAPrimeAbove13) {
+  EXPECT_DOUBLE_EQ(error_bound({16, 4096}, Precision::fp32), 9 * 0x1p-24);
+  EXPECT_NEAR(error_bound({65537}, Precision::fp64) / 0x1p-53, 27, 1e-3);
+}
+
+// The CPU, except that `damage` gets every buffer that is read back, and how many came before it.
+class FaultyDevice final : public runtime::Device {
+ public:
+  using Damage = std::function<void(std::span<float>, int)>;
+  explicit FaultyDevice(Damage damage) : damage_(std::move(damage)) {}
+
+  [[nodiscard]] const runtime::DeviceInfo& info() const override { return cpu_->info(); }
+  void* allocate(std::int64_t bytes) override { return cpu_->allocate(bytes); }
+  void free(void* buffer) noexcept override { cpu_->free(buffer); }
+  void upload(runtime::Address to, const void* host, std::int64_t bytes, void* queue) override {
+    cpu_->upload(to, host, bytes, queue);
+  }
+  void download(runtime::Address from, void* host, std::int64_t bytes, void* queue) override {
+    cpu_->download(from, host, bytes, queue);
+    damage_({static_cast<float*>(host), static_cast<std::size_t>(bytes) / sizeof(float)}, downloads_++);
+  }
+  void synchronize(void* /*queue*/) override {}
+  void check(std::span<const runtime::Reach> /*reaches*/, int /*element_bytes*/, void* /*queue*/) override {}
+  std::vector<double> time(const std::function<void(void*)>& work, int repeats) override {
+    return cpu_->time(work, repeats);
+  }
+
+ private:
+  std::shared_ptr<runtime::Device> cpu_ = runtime::open_device("cpu");
+  Damage damage_;
+  int downloads_ = 0;
+};
+
+// Sets one float of the input (buffer 0) or the output (buffer 1), at a fraction of its size.
+Report selftest_with_fault(int buffer, double place, float value) {
+  const auto device = std::make_shared<FaultyDevice>([=](std::span<float> floats, int number) {
+    if (number == buffer) floats[static_cast<std::size_t>(place * static_cast<double>(floats.size()))] = value;
+  });
+  return selftest(loom::Device::adopt(api::handle_for(device)), {{"lines", {.axes = loom::row_major({100})}}});
+}
+
+TEST(Selftest, NamesEachKindOfFault) {
+  const auto expect_failure = [](const Report& report, const std::string& cause) {
+    EXPECT_FALSE(report.passed);
+    EXPECT_NE(report.text.find(cause), std::string::npos) << report.text;
+    EXPECT_NE(report.text.find("[dft 100, strides 1 1]"), std::string::npos) << report.text;
+  };
+  EXPECT_TRUE(selftest_with_fault(-1, 0, 0).passed);
+  expect_failure(selftest_with_fault(0, 0.5, 0), "the input buffer changed");
+  expect_failure(selftest_with_fault(1, 0.99, 0), "around the output's elements changed");
+  expect_failure(selftest_with_fault(1, 0.5, 0), "and the bound");
+  expect_failure(selftest_with_fault(1, 0.5, std::nanf("")), "the error is inf");
+}
+
+TEST(BenchReport, CountsTheFasterPeerOfEachCaseAndNoFailedOne) {
+  bench::Results results{.libraries = {{"loomfft", "1"}, {"A", "1"}, {"B", "1"}}};
+  const auto add = [&](const std::vector<bench::Timing>& timings) {
+    results.cases.push_back({.suite = "any", .job = {{37}}, .floor_seconds = 0.5, .timings = timings});
+  };
+  add({{.seconds = 1}, {.seconds = 2}, {.seconds = 3}});
+  add({{.seconds = 4}, {.failure = "wrong result"}, {.seconds = 48}});
+  EXPECT_TRUE(results.passed());
+
+  const nlohmann::json suite = nlohmann::json::parse(bench::as_json(results))["suites"][0];
+  EXPECT_NEAR(suite["floors"]["loomfft"].get<double>(), 4, 1e-12);
+  EXPECT_NEAR(suite["speed_up"]["A"].get<double>(), 2, 1e-12);
+  EXPECT_NEAR(suite["speed_up"]["B"].get<double>(), 6, 1e-12);
+  EXPECT_NEAR(suite["speed_up"]["faster"].get<double>(), std::sqrt(24.0), 1e-12);
+  EXPECT_NE(bench::as_table(results).find("A failed on 37 fp32: wrong result"), std::string::npos);
+
+  add({{.failure = "wrong result"}, {.seconds = 1}, {.seconds = 1}});
+  EXPECT_FALSE(results.passed());
+}
+
+}  // namespace
+}  // namespace loomfft::check
