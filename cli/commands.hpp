@@ -1,0 +1,53 @@
+// The subcommands, apart from the parsing of the command line. Those that can find a wrong result return whether all
+// was right; everything else that goes wrong is an exception.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace loomfft::cli {
+
+struct FftArguments {
+  std::string input;
+  std::string output;
+  std::vector<int> axes;  // empty: all
+  bool inverse = false;
+  std::string norm = "backward";
+};
+
+struct PlanArguments {
+  std::string shape;
+  std::vector<int> axes;   // of the shape; empty: all
+  std::int64_t batch = 0;  // zero: no batch axis
+  std::string precision = "fp32";
+  bool in_place = false;
+  bool inverse = false;
+  std::string target;
+};
+
+struct SelftestArguments {
+  std::string lengths;
+  bool long_lengths = false;
+  std::uint64_t seed = 1;
+};
+
+struct BenchArguments {
+  std::vector<std::string> suites;
+  std::vector<std::string> shapes;
+  std::string precision;  // empty: both
+  std::int64_t mib = 0;
+  std::string part = "1/1";
+  std::string json;
+  bool no_peers = false;
+};
+
+void devices();
+void fft(const std::string& device_name, const FftArguments& arguments);
+void explain(const std::string& device_name, const PlanArguments& arguments);
+void emit(const std::string& device_name, const PlanArguments& arguments);
+bool selftest(const std::string& device_name, const SelftestArguments& arguments);
+bool benchmark(const std::string& device_name, const BenchArguments& arguments);
+bool demonstrate(const std::string& device_name);
+
+}  // namespace loomfft::cli

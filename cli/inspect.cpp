@@ -1,0 +1,67 @@
+// `loomfft devices`, `explain` and `emit`: what there is, and what it would run.
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "core/error.hpp"
+#include "exec/preview.hpp"
+#include "loomfft.hpp"
+#include "runtime/registry.hpp"
+
+namespace loomfft::cli {
+namespace {
+
+Problem problem_of(const PlanArguments& arguments) {
+  const std::vector<std::int64_t> shape = parse_shape(arguments.shape);
+  const std::vector<loom::Axis> axes =
+      arguments.axes.empty() ? loom::row_major(shape) : loom::row_major(shape, arguments.axes);
+  Problem problem{.precision = arguments.precision == "fp64" ? Precision::fp64 : Precision::fp32,
+                  .inverse = arguments.inverse,
+                  .in_place = arguments.in_place};
+  if (arguments.batch > 0) {
+    const std::int64_t item = axes.front().extent * axes.front().input_stride;
+    problem.axes.push_back({arguments.batch, item, item, AxisKind::batch});
+  }
+  for (const loom::Axis& axis : axes) {
+    problem.axes.push_back({axis.extent, axis.input_stride, axis.output_stride,
+                            axis.kind == loom::AxisKind::dft ? AxisKind::dft : AxisKind::batch});
+  }
+  if (problem.inverse) problem.scale = 1 / problem.length();
+  validate(problem);
+  return problem;
+}
+
+std::shared_ptr<runtime::Device> device_for(const std::string& name, const PlanArguments& arguments) {
+  if (arguments.target.empty()) return runtime::open_device(name);
+  if (!name.empty()) fail(Status::invalid_argument, "--target takes the place of --device: give one of them");
+  return runtime::nominal_gpu(arguments.target);
+}
+
+void print_lines(const std::string& text) { fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n"); }
+
+}  // namespace
+
+void devices() {
+  for (const std::string& name : runtime::device_names()) {
+    try {
+      const loom::Device device(name);
+      fmt::print("{:<8}{}, {:.1f} GiB\n", name, device.description(),
+                 static_cast<double>(device.memory_bytes()) / (1 << 30));
+    } catch (const loom::Error& error) {
+      fmt::print("{:<8}cannot be opened: {}\n", name, error.what());
+    }
+  }
+  for (const std::string& reason : runtime::missing_back_ends()) fmt::print("missing {}\n", reason);
+}
+
+void explain(const std::string& device_name, const PlanArguments& arguments) {
+  const Problem problem = problem_of(arguments);
+  print_lines(exec::preview_plan(*device_for(device_name, arguments), problem));
+}
+
+void emit(const std::string& device_name, const PlanArguments& arguments) {
+  const Problem problem = problem_of(arguments);
+  const auto gpu = std::dynamic_pointer_cast<runtime::Gpu>(device_for(device_name, arguments));
+  if (!gpu) fail(Status::unsupported, "the CPU runs no generated source: name a GPU, or give --target sm_90");
+  print_lines(exec::preview_source(*gpu, problem));
+}
+
+}  // namespace loomfft::cli

@@ -1,0 +1,129 @@
+// The loomfft command: its options, its help and its exit status.
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+#include <limits>
+
+#include "bench/suites.hpp"
+#include "cli/commands.hpp"
+#include "loomfft.h"
+
+namespace loomfft::cli {
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
+
+void add_device(CLI::App& app, std::string& device) {
+  app.add_option("--device", device, "Such as cpu or cuda:1. Default: the best GPU, else the CPU");
+}
+
+void add_axes(CLI::App& app, std::vector<int>& axes) {
+  app.add_option("--axes", axes, "The axes to transform; negative ones count from the end. Default: all")
+      ->delimiter(',');
+}
+
+void add_precision(CLI::App& app, std::string& precision, const std::string& help) {
+  app.add_option("--precision", precision, help)->check(CLI::IsMember({"fp32", "fp64"}));
+}
+
+CLI::Range positive() { return {std::int64_t{1}, std::int64_t{1} << 48, "POSITIVE"}; }
+
+void add_options(CLI::App& app, FftArguments& arguments) {
+  app.add_option("IN", arguments.input, "A .npy file of real or complex numbers")->required();
+  app.add_option("OUT", arguments.output, "The .npy file to write")->required();
+  add_axes(app, arguments.axes);
+  app.add_flag("--inverse", arguments.inverse, "The inverse transform");
+  app.add_option("--norm", arguments.norm, "The scaling, as in NumPy. Default: backward")
+      ->check(CLI::IsMember({"backward", "ortho", "forward"}));
+}
+
+void add_options(CLI::App& app, PlanArguments& arguments) {
+  app.add_option("SHAPE", arguments.shape, "A row-major array, such as 256x256")->required();
+  add_axes(app, arguments.axes);
+  app.add_option("--batch", arguments.batch, "How many such arrays")->check(positive());
+  add_precision(app, arguments.precision, "Default: fp32");
+  app.add_flag("--in-place", arguments.in_place, "The output replaces the input");
+  app.add_flag("--inverse", arguments.inverse, "The inverse transform");
+  app.add_option("--target", arguments.target, "A GPU that need not be present, such as sm_90");
+}
+
+void add_options(CLI::App& app, SelftestArguments& arguments) {
+  app.add_option("--lengths", arguments.lengths, "Check every length of a range instead, such as 1:4096");
+  app.add_flag("--long", arguments.long_lengths, "Check a sample of lengths up to 2^26 instead");
+  app.add_option("--seed", arguments.seed, "Chooses the sample and the data. Default: 1");
+}
+
+void add_options(CLI::App& app, BenchArguments& arguments) {
+  std::vector<std::string> names;
+  for (const bench::Suite& suite : bench::all_suites()) names.push_back(suite.name);
+  app.add_option("SUITE", arguments.suites, "Default: all but sweep, which is every length from 2 to 4096")
+      ->check(CLI::IsMember(names));
+  app.add_option("--shape", arguments.shapes, "A shape of your own, such as 64x64; may be repeated")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_precision(app, arguments.precision, "Default: both");
+  app.add_option("--mib", arguments.mib, "MiB of input. Default: 512 on a GPU, 64 on the CPU, less in a small memory")
+      ->check(positive());
+  app.add_option("--part", arguments.part, "Such as 2/8: every 8th shape, starting with the 2nd");
+  app.add_option("--json", arguments.json, "Also write the results to this file");
+  app.add_flag("--no-peers", arguments.no_peers, "Do not time cuFFT and VkFFT");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Fourier transforms on a GPU or the CPU. Without a subcommand, it runs, checks and times one.",
+               "loomfft");
+  app.set_version_flag("--version", std::string("loomfft ") + loom_version());
+  app.require_subcommand(0, 1);
+  std::string device;
+  add_device(app, device);
+
+  const auto add = [&](const char* name, const char* help, auto& arguments) {
+    CLI::App* command = app.add_subcommand(name, help);
+    add_options(*command, arguments);
+    add_device(*command, device);
+    return command;
+  };
+  FftArguments fft_arguments;
+  PlanArguments plan_arguments;
+  SelftestArguments selftest_arguments;
+  BenchArguments bench_arguments;
+  app.add_subcommand("devices", "List the devices, and say why any back end is missing");
+  add("fft", "Transform a .npy file", fft_arguments);
+  add("explain", "Show a plan: passes, radices, bytes moved and scratch", plan_arguments);
+  add("emit", "Print the source of a plan's kernels", plan_arguments);
+  add("selftest", "Check a device against the reference, and print a report", selftest_arguments);
+  add("bench", "Time a device, beside cuFFT and VkFFT where they are installed", bench_arguments);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : exit_usage;
+  }
+
+  bool passed = true;
+  if (app.got_subcommand("devices")) devices();
+  if (app.got_subcommand("fft")) fft(device, fft_arguments);
+  if (app.got_subcommand("explain")) explain(device, plan_arguments);
+  if (app.got_subcommand("emit")) emit(device, plan_arguments);
+  if (app.got_subcommand("selftest")) passed = selftest(device, selftest_arguments);
+  if (app.got_subcommand("bench")) passed = benchmark(device, bench_arguments);
+  if (app.get_subcommands().empty()) passed = demonstrate(device);
+  if (std::fflush(stdout) != 0) throw std::system_error(errno, std::generic_category(), "cannot write the output");
+  return passed ? 0 : exit_failure;
+}
+
+}  // namespace
+}  // namespace loomfft::cli
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error like any other, and is cleaned up after
+  try {
+    return loomfft::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("loomfft: the host is out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "loomfft: %s\n", error.what());
+  }
+  return loomfft::cli::exit_failure;
+}

@@ -1,0 +1,107 @@
+// `loomfft selftest`, `bench`, and the command without arguments: how right and how fast a device is.
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "bench/benchmark.hpp"
+#include "bench/report.hpp"
+#include "check/selftest.hpp"
+#include "check/trials.hpp"
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/output_file.hpp"
+#include "core/error.hpp"
+
+namespace loomfft::cli {
+namespace {
+
+// On stderr: a terminal gets one line that changes, and a log a line every few seconds.
+class Progress {
+ public:
+  void operator()(std::size_t finished, std::size_t total) {
+    const auto now = std::chrono::steady_clock::now();
+    if (finished < total && now - shown_ < std::chrono::milliseconds(terminal_ ? 100 : 5000)) return;
+    shown_ = now;
+    fmt::print(stderr, "{} of {} done after {:.0f} s{}", finished, total,
+               std::chrono::duration<double>(now - start_).count(), terminal_ && finished < total ? '\r' : '\n');
+  }
+
+ private:
+  bool terminal_ = isatty(STDERR_FILENO) != 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point shown_;
+};
+
+std::vector<check::Trial> trials_of(const SelftestArguments& arguments) {
+  if (arguments.lengths.empty() && !arguments.long_lengths) return check::broad_trials(arguments.seed);
+  std::vector<check::Trial> trials;
+  if (!arguments.lengths.empty()) {
+    const auto [first, last] = parse_ordered_pair(arguments.lengths, ':', std::int64_t{1} << 40, "--lengths 1:4096");
+    if (last - first >= 1'000'000) {
+      fail(Status::invalid_argument, "--lengths {} is too many at once: give at most a million", arguments.lengths);
+    }
+    trials = check::length_trials(first, last, arguments.seed);
+  }
+  if (arguments.long_lengths) std::ranges::move(check::long_trials(arguments.seed), std::back_inserter(trials));
+  return trials;
+}
+
+bench::Options options_of(const BenchArguments& arguments) {
+  bench::Options options{.mib = arguments.mib, .peers = !arguments.no_peers};
+  const bool defaults = arguments.suites.empty() && arguments.shapes.empty();
+  for (const bench::Suite& suite : bench::all_suites()) {
+    if (defaults ? suite.by_default : std::ranges::count(arguments.suites, suite.name) > 0)
+      options.suites.push_back(suite);
+  }
+  options.suites.push_back({.name = "custom"});
+  for (const std::string& shape : arguments.shapes) options.suites.back().shapes.push_back(parse_shape(shape));
+  if (!arguments.precision.empty())
+    options.precisions = {arguments.precision == "fp64" ? Precision::fp64 : Precision::fp32};
+  std::tie(options.part, options.parts) = parse_ordered_pair(arguments.part, '/', 1'000'000, "--part 2/8");
+  return options;
+}
+
+}  // namespace
+
+bool selftest(const std::string& device_name, const SelftestArguments& arguments) {
+  const std::vector<check::Trial> trials = trials_of(arguments);
+  Progress progress;
+  const check::Report report = check::selftest(loom::Device(device_name), trials,
+                                               [&](std::size_t finished) { progress(finished, trials.size()); });
+  fmt::print("{}", report.text);
+  if (!report.passed) fmt::print("--seed {} repeats these trials. Please send us this report.\n", arguments.seed);
+  return report.passed;
+}
+
+bool benchmark(const std::string& device_name, const BenchArguments& arguments) {
+  const bench::Options options = options_of(arguments);
+  if (!arguments.json.empty()) check_writable(arguments.json);
+  const bench::Results results = bench::run_benchmark(loom::Device(device_name), options, Progress());
+  fmt::print("{}", bench::as_table(results));
+  if (!arguments.json.empty()) write_whole(arguments.json, {bench::as_json(results)});
+  return results.passed();
+}
+
+bool demonstrate(const std::string& device_name) {
+  const bench::Options options{.suites = {{"", {{1024}}}}, .precisions = {Precision::fp32}, .peers = false};
+  const bench::Results results = bench::run_benchmark(loom::Device(device_name), options, [](auto, auto) {});
+  const bench::Case& item = results.cases.front();
+  const bench::Timing& timing = item.timings.front();
+  fmt::print("loomfft {} on {}, {}\n{} transforms of length {} in fp32, {} MiB of random data\n", loom_version(),
+             results.device, results.description, item.job.batch, item.job.item_elements(), results.mib);
+  if (!results.passed()) {
+    fmt::print("FAILED: {}\n", timing.failure);
+    return false;
+  }
+  fmt::print("  planned in {:.1f} ms\n", timing.plan_seconds * 1e3);
+  fmt::print("  error {:.2e} against a long double reference, within the bound of {:.2e}\n", timing.error,
+             item.error_bound);
+  fmt::print("  ran in {:.3f} ms: {:.1f} GB/s, {:.2f} times as long as a copy of the data\n", timing.seconds * 1e3,
+             2e-9 * static_cast<double>(item.job.bytes()) / timing.seconds, timing.seconds / item.floor_seconds);
+  fmt::print("--help lists what else the command does.\n");
+  return true;
+}
+
+}  // namespace loomfft::cli

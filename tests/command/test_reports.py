@@ -1,0 +1,94 @@
+"""The subcommands that report: devices, explain, emit, selftest, and the command without arguments."""
+
+import re
+
+import pytest
+
+
+def test_the_version_is_printed(loomfft):
+    assert re.fullmatch(r"loomfft \d+\.\d+\.\d+\n", loomfft("--version"))
+
+
+def test_devices_lists_the_cpu_and_accounts_for_cuda(loomfft):
+    listing = loomfft("devices")
+    assert re.search(r"^cpu .*GiB$", listing, re.M)
+    assert re.search(r"^(cuda:\d|missing cuda)", listing, re.M | re.I)
+
+
+def test_without_arguments_a_transform_is_checked_and_timed(loomfft):
+    report = loomfft()
+    error, bound = map(float, re.search(r"error (\S+) .* bound of (\S+)", report).groups())
+    assert 0 < error <= bound < 1e-6
+    assert float(re.search(r"ran in (\S+) ms", report)[1]) > 0
+
+
+@pytest.mark.parametrize("where", ["--device=cpu", "--target=sm_90"])
+def test_explain_follows_its_options(loomfft, where):
+    variants = ["", "--axes 0", "--batch 100", "--precision fp64", "--in-place", "--inverse"]
+    texts = {loomfft("explain", "96x250", where, *variant.split()) for variant in variants}
+    assert len(texts) == len(variants)
+    assert all("250" in text and "scratch" in text.lower() for text in texts)
+
+
+def test_emit_prints_the_same_source_each_time_without_a_gpu(loomfft):
+    source = loomfft("emit", "1000", "--batch", 64, "--target", "sm_90")
+    assert "__global__" in source
+    assert source == loomfft("emit", "1000", "--batch", 64, "--target", "sm_90")
+    assert "double" in loomfft("emit", "1000", "--precision", "fp64", "--target", "sm_90")
+
+
+def rows_of(report):
+    """Trials and the worst error over its bound, by group and precision."""
+    rows = re.findall(r"^(.+?) +(fp32|fp64) +(\d+) +0 +\S+ +\S+ +(\S+)$", report, re.M)
+    return {(group, precision): (int(trials), float(ratio)) for group, precision, trials, ratio in rows}
+
+
+def test_selftest_passes_every_group_and_names_the_device(loomfft):
+    report = loomfft("selftest", "--device", "cpu")
+    rows = rows_of(report)
+    for group in ("short", "Bluestein", "four-step", "long Bluestein", "multi-axis", "strided", "in place", "inverse"):
+        assert 0 < rows[group, "fp32"][1] <= 1
+        assert 0 < rows[group, "fp64"][1] <= 1
+    assert "device: cpu, " in report
+    assert f"PASSED: {sum(trials for trials, _ in rows.values())} passed, 0 failed, 0 skipped" in report
+
+
+def test_selftest_takes_every_length_of_a_range(loomfft):
+    rows = rows_of(loomfft("selftest", "--lengths", "11:20"))
+    assert (rows["smooth lengths", "fp64"][0], rows["other lengths", "fp32"][0]) == (8, 2)
+
+
+def test_selftest_does_not_pass_when_nothing_fits(loomfft):
+    result = loomfft.run("selftest", "--lengths", f"{2**40}:{2**40}", text=True)
+    assert result.returncode == 1
+    assert "FAILED: 0 passed, 0 failed, 2 skipped" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("transform", "transform"),
+        ("--device abacus", "abacus"),
+        ("explain", "SHAPE is required"),
+        ("explain 0", "not a shape"),
+        ("explain 64x", "not a shape"),
+        ("explain 1e3", "not a shape"),
+        ("explain 1879048192x1879048192x1879048192", "beyond any memory"),
+        ("explain 64 --axes 1", "axis 1 is out of range"),
+        ("explain 64 --batch 0", "--batch"),
+        ("explain 64 --precision fp8", "fp64"),
+        ("explain 64 --target z80", "z80"),
+        ("explain 64 --target sm_90 --device cpu", "give one of them"),
+        ("emit 64 --device cpu", "--target sm_90"),
+        ("selftest --lengths 9:3", "--lengths 1:4096"),
+        ("selftest --lengths 1:9999999999", "at most a million"),
+        ("bench fast", "pow2"),
+        ("bench --part 3/2", "--part 2/8"),
+        ("bench --shape 8 --part 2/2", "nothing to time"),
+        ("bench --shape 1024x1024 --mib 1", "--mib 8"),
+        ("bench --mib 1000000000000", "ask for less"),
+        ("bench --json none/results.json", "cannot write"),
+    ],
+)
+def test_a_bad_argument_is_refused_with_its_cause(loomfft, arguments, cause):
+    assert cause in loomfft.fails(*arguments.split())
