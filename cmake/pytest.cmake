@@ -1,0 +1,7 @@
+# loomfft_add_pytest(NAME [VARIABLE=value ...]) registers the current folder's Python tests with CTest.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+function(loomfft_add_pytest name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 900)
+endfunction()

@@ -1,0 +1,81 @@
+"""Installs loomfft, moves the installation, and uses it as another project would."""
+
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "examples"
+
+
+def run(*command, **variables):
+    result = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    run(os.environ["CMAKE"], "--install", os.environ["LOOMFFT_BUILD"], "--prefix", folder / "installed")
+    return (folder / "installed").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def library(prefix):
+    return next(prefix.rglob("libloomfft.so"))
+
+
+def test_find_package_builds_examples_that_pass(prefix, tmp_path):
+    run(os.environ["CMAKE"], "-S", EXAMPLES, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert f"loomfft_DIR:PATH={prefix}" in (tmp_path / "CMakeCache.txt").read_text()
+    run(os.environ["CMAKE"], "--build", tmp_path)
+    report = run(os.environ["CTEST"], "--test-dir", tmp_path, "--output-on-failure")
+    assert re.search(r"example_c \.+ +Passed", report)
+    assert re.search(r"example_cpp \.+ +Passed", report)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "standard", "source", "expected"),
+    [("CC", "c99", "tone.c", "bin 50 holds 1000.000"), ("CXX", "c++20", "plane_wave.cpp", "holds 3072.00")],
+)
+def test_pkg_config_builds_examples_that_pass(library, tmp_path, compiler, standard, source, expected):
+    flags = run("pkg-config", "--cflags", "--libs", "loomfft", PKG_CONFIG_PATH=str(library.parent / "pkgconfig"))
+    strict = [f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    link = [*shlex.split(flags), "-lm", f"-Wl,-rpath,{library.parent}"]
+    run(os.environ[compiler], *strict, EXAMPLES / source, "-o", tmp_path / "example", *link)
+    assert expected in run(tmp_path / "example")
+
+
+def test_the_package_names_no_folder_of_this_build(prefix):
+    files = [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]
+    assert files
+    for path in files:
+        for folder in (ROOT, os.environ["LOOMFFT_BUILD"], prefix.parent):
+            assert f"{folder}/" not in path.read_text(), path
+
+
+def test_the_library_exports_the_c_interface_and_nothing_else(prefix, library):
+    declared = set(re.findall(r"^LOOM_API [^(]*?(loom_\w+)\(", next(prefix.rglob("loomfft.h")).read_text(), re.M))
+    symbols = [line.split() for line in run("nm", "--dynamic", "--defined-only", library).splitlines()]
+    exported = {name.split("@")[0] for _, kind, name in symbols if kind != "A"}  # A: a version's name
+    assert "loom_plan_create" in declared
+    assert exported == declared
+
+
+def test_nothing_but_the_peers_needs_cuda_or_another_fft(prefix, library):
+    for binary in (library, *prefix.glob("bin/loomfft")):
+        needed = re.findall(r"\(NEEDED\).*\[(.*)\]", run("readelf", "--dynamic", binary))
+        assert needed
+        assert not [name for name in needed if re.match(r"lib(cu|nv|fftw)", name)]
+
+
+def test_the_installed_command_has_the_version_of_the_package(prefix, library):
+    if not (prefix / "bin" / "loomfft").exists():
+        pytest.skip("built without the command")
+    version = run("pkg-config", "--modversion", "loomfft", PKG_CONFIG_PATH=str(library.parent / "pkgconfig"))
+    assert run(prefix / "bin" / "loomfft", "--version") == f"loomfft {version}"
