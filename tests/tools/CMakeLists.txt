@@ -1,0 +1,1 @@
+loomfft_add_pytest(tools)
