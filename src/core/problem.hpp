@@ -64,6 +64,10 @@ Span span_of(const Problem& problem, std::int64_t Axis::*stride, std::int64_t co
 // too hard to decide, they are taken to.
 bool arrays_overlap(const Problem& problem, std::int64_t count, std::int64_t distance);
 
+// The same for one of the two arrays and `bytes` bytes in a row.
+bool overlaps_range(const Problem& problem, std::int64_t Axis::*stride, std::int64_t count, std::int64_t distance,
+                    std::int64_t bytes);
+
 std::string describe(const Problem& problem);
 
 }  // namespace loomfft

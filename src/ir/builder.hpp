@@ -15,11 +15,16 @@
 namespace loomfft::ir {
 
 class Builder;
+class Condition;
 
 struct Range {
   std::int64_t low = 0;
   std::int64_t high = 0;  // included
 };
+
+constexpr Type type_for(Range range) {
+  return range.low >= -INT32_MAX && range.high <= INT32_MAX ? Type::i32 : Type::i64;
+}
 
 // An integer, kept as a constant plus a weighted sum of values whose ranges are known. Hence addresses come out as one
 // base plus a constant, most divisions vanish, and the range picks the type: 32 bits where they provably suffice.
@@ -37,7 +42,7 @@ class Index {
   friend Index operator/(const Index& a, std::int64_t divisor);
   friend Index operator%(const Index& a, std::int64_t divisor);
   friend Index min(const Index& a, const Index& b);
-  friend class Condition operator<(const Index& a, const Index& b);
+  friend Condition operator<(const Index& a, const Index& b);
 
  private:
   friend class Builder;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/limits.hpp"
 #include "ir/kernel.hpp"
 
@@ -30,6 +31,13 @@ struct Reach {
   std::int64_t first;
   std::int64_t end;
 };
+
+inline void check_alignment(const Reach& reach, int alignment) {
+  const void* pointer = pointer_to(reach.address);
+  if (reinterpret_cast<std::uintptr_t>(pointer) % alignment == 0) return;
+  fail(Status::invalid_argument, "{} is at {}: this device needs it aligned to {} bytes", reach.name, pointer,
+       alignment);
+}
 
 struct DeviceInfo {
   std::string name;

@@ -18,7 +18,7 @@ std::vector<std::string> missing_back_ends();
 // "cuda" gives "cuda:0", and "" the best device. Throws if there is no such device.
 std::string full_name(const std::string& name);
 
-std::shared_ptr<Device> open_device(const std::string& name);
+std::shared_ptr<Gpu> open_gpu(const std::string& name);
 
 // A stand-in for a GPU that need not be present, such as "sm_90". It plans and prints, but cannot run or hold anything.
 std::shared_ptr<Gpu> nominal_gpu(const std::string& target);

@@ -1,0 +1,39 @@
+find_package(Threads REQUIRED)
+find_package(fmt 8 REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+
+add_library(loomfft_code OBJECT
+  algebra/form.cpp algebra/recipes.cpp algebra/steps.cpp algebra/tables.cpp
+  api/devices.cpp api/edge.cpp api/plans.cpp
+  core/lattice.cpp core/numbers.cpp core/problem.cpp core/roots.cpp
+  cpu/executor.cpp cpu/simd.cpp cpu/threads.cpp cpu/tile_code.cpp
+  exec/compiled_plan.cpp exec/devices.cpp exec/preview.cpp exec/tables.cpp
+  ir/builder.cpp ir/index.cpp
+  kernel/banks.cpp kernel/butterfly.cpp kernel/exchange.cpp kernel/generate.cpp kernel/maps.cpp kernel/position.cpp
+  plan/buffers.cpp plan/explain.cpp plan/group_cost.cpp plan/group_tiler.cpp plan/methods.cpp plan/pass.cpp
+  plan/planner.cpp plan/schedule.cpp plan/tiler.cpp plan/vector_tiler.cpp
+  print/dialect.cpp print/printer.cpp
+  runtime/library.cpp runtime/nominal.cpp runtime/registry.cpp runtime/host/host.cpp
+  runtime/cuda/compiler.cpp runtime/cuda/cuda.cpp runtime/cuda/driver.cpp runtime/cuda/kernel.cpp)
+target_include_directories(loomfft_code PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(loomfft_code PUBLIC fmt::fmt hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
+# Roots of unity and the CPU's results must round as written, whatever flags a parent project sets.
+target_compile_options(loomfft_code PRIVATE -fno-fast-math -ffp-contract=off)
+set_source_files_properties(api/edge.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_VERSION="${PROJECT_VERSION}")
+
+# Everything, for the command and the tests. The naive evaluator is of no use to the shared library.
+add_library(loomfft_objects STATIC algebra/evaluate.cpp)
+target_link_libraries(loomfft_objects PUBLIC loomfft_code)
+
+add_library(loomfft SHARED)
+add_library(loomfft::loomfft ALIAS loomfft)
+target_link_libraries(loomfft PRIVATE loomfft_code)
+target_include_directories(loomfft PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(loomfft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(NOT APPLE)
+  # Only the C interface is exported. The library is never unloaded, since its threads may still be waiting in it.
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+  target_link_options(loomfft PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--no-undefined)
+  set_target_properties(loomfft PROPERTIES LINK_DEPENDS ${exports})
+endif()

@@ -1,0 +1,51 @@
+#include "algebra/tables.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "core/numbers.hpp"
+
+namespace loomfft::algebra {
+
+TableView TableView::roots(std::int64_t order, std::int64_t step, std::int64_t count) {
+  const std::int64_t common = std::gcd(order, step);
+  return {{Table::Kind::roots, order / common}, {{count, step / common % (order / common)}}};
+}
+
+std::int64_t TableView::size() const {
+  std::int64_t size = 1;
+  for (const Run& run : runs) size *= run.extent;
+  return size;
+}
+
+std::int64_t TableSet::place(const TableView& view) {
+  const auto known = std::ranges::find(entries_, view, &Entry::view);
+  if (known != entries_.end()) return known->start;
+  constexpr int cache_line = 16;  // elements
+  entries_.push_back({view, round_up(size_, cache_line)});
+  size_ = entries_.back().start + view.size();
+  return entries_.back().start;
+}
+
+TableSet::Placed TableSet::place(const Lookup& lookup, const Dims& dims, const Extents& extents) {
+  if (const Table& table = lookup.table; table.kind == Table::Kind::chirp) {
+    return {place({table, {{table.length, 1}}}), lookup.index, table.length};
+  }
+  TableView view{lookup.table, {}};
+  Form index;
+  for (const Dim dim : dims) {
+    if (lookup.index.weight(dim) == 0) continue;
+    index.add(dim, view.size());
+    view.runs.push_back({extents[dim], lookup.index.weight(dim)});
+  }
+  return {place(view), index, std::nullopt};
+}
+
+int root_digit_bits(std::int64_t largest_exponent) {
+  constexpr int most = 11;  // two such tables take 32 KiB in fp32, and mostly stay in a first-level cache
+  const int bits = std::max(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(largest_exponent))), 1);
+  return static_cast<int>(ceil_div(bits, ceil_div(bits, most)));
+}
+
+}  // namespace loomfft::algebra

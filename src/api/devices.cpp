@@ -1,0 +1,123 @@
+// The C interface to devices and their memory.
+#include "exec/devices.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "api/edge.hpp"
+#include "api/handles.hpp"
+#include "runtime/cuda/cuda.hpp"
+#include "runtime/registry.hpp"
+
+namespace loomfft::api {
+namespace {
+
+std::shared_ptr<OpenDevice> open_shared(const std::string& name) {
+  static std::mutex mutex;
+  static auto& by_name = *new std::map<std::string, std::weak_ptr<OpenDevice>>;
+  const std::string full = runtime::full_name(name);
+  const std::lock_guard lock(mutex);
+  std::shared_ptr<OpenDevice> open = by_name[full].lock();
+  if (!open) by_name[full] = open = std::make_shared<OpenDevice>(exec::open_device(full));
+  return open;
+}
+
+runtime::Device& device_of(const loom_device* handle) { return *require(handle, "device").open->device; }
+
+// An empty copy needs no memory on either side.
+template <class Copy>
+void copy(const void* buffer, std::uint64_t offset, const void* host, std::uint64_t bytes, const Copy& run) {
+  if (bytes == 0) return;
+  require(static_cast<const char*>(buffer), "buffer");
+  require(static_cast<const char*>(host), "host");
+  run(runtime::Address{const_cast<void*>(buffer), read_bytes(offset, "offset")}, read_bytes(bytes, "bytes"));
+}
+
+}  // namespace
+
+loom_device* handle_for(std::shared_ptr<runtime::Device> device) {
+  return new loom_device{std::make_shared<OpenDevice>(std::move(device))};
+}
+
+std::shared_ptr<runtime::Device> device_behind(const loom_device* handle) {
+  return require(handle, "device").open->device;
+}
+
+}  // namespace loomfft::api
+
+using namespace loomfft;       // NOLINT(google-build-using-namespace)
+using namespace loomfft::api;  // NOLINT(google-build-using-namespace)
+
+loom_status loom_device_count(size_t* count) {
+  return guarded([&] { require(count, "count") = runtime::device_names().size(); });
+}
+
+loom_status loom_device_name(size_t index, const char** name) {
+  return guarded([&] {
+    const std::vector<std::string>& names = runtime::device_names();
+    if (index >= names.size())
+      fail(Status::invalid_argument, "index is {}, but there are {} devices", index, names.size());
+    require(name, "name") = names[index].c_str();
+  });
+}
+
+loom_status loom_device_open(const char* name, loom_device** device) {
+  return guarded([&] {
+    require(device, "device") = nullptr;
+    *device = new loom_device{open_shared(name != nullptr ? name : "")};
+  });
+}
+
+loom_status loom_device_wrap_cuda(void* context, loom_device** device) {
+  return guarded([&] {
+    require(device, "device") = nullptr;
+    *device = handle_for(runtime::cuda::wrap(context));
+  });
+}
+
+loom_status loom_device_get_info(const loom_device* device, loom_device_info* info) {
+  return guarded([&] {
+    const runtime::DeviceInfo& known = device_of(device).info();
+    const std::size_t size = read_struct(info, "info").size;
+    *info = {size, known.name.c_str(), known.description.c_str(), static_cast<uint64_t>(known.memory_bytes),
+             known.context};
+  });
+}
+
+loom_status loom_device_synchronize(loom_device* device, void* queue) {
+  return guarded([&] { device_of(device).synchronize(queue); });
+}
+
+void loom_device_release(loom_device* device) { delete device; }
+
+loom_status loom_buffer_allocate(loom_device* device, uint64_t bytes, void** buffer) {
+  return guarded([&] {
+    require(buffer, "buffer") = nullptr;
+    runtime::Device& owner = device_of(device);
+    if (bytes > static_cast<uint64_t>(INT64_MAX))
+      fail(Status::out_of_memory, "bytes is {}, which is beyond any memory", bytes);
+    *buffer = making_room(*device->open, [&] { return owner.allocate(static_cast<std::int64_t>(bytes)); });
+  });
+}
+
+loom_status loom_buffer_upload(loom_device* device, void* buffer, uint64_t offset, const void* host, uint64_t bytes,
+                               void* queue) {
+  return guarded([&] {
+    runtime::Device& owner = device_of(device);
+    copy(buffer, offset, host, bytes,
+         [&](runtime::Address to, std::int64_t size) { owner.upload(to, host, size, queue); });
+  });
+}
+
+loom_status loom_buffer_download(loom_device* device, const void* buffer, uint64_t offset, void* host, uint64_t bytes,
+                                 void* queue) {
+  return guarded([&] {
+    runtime::Device& owner = device_of(device);
+    copy(buffer, offset, host, bytes,
+         [&](runtime::Address from, std::int64_t size) { owner.download(from, host, size, queue); });
+  });
+}
+
+void loom_buffer_free(loom_device* device, void* buffer) {
+  if (device != nullptr && buffer != nullptr) device->open->device->free(buffer);
+}

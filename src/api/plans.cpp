@@ -1,0 +1,174 @@
+// The C interface to problems, plans and launches.
+#include <array>
+#include <cmath>
+#include <mutex>
+
+#include "api/edge.hpp"
+#include "api/handles.hpp"
+#include "exec/preview.hpp"
+
+namespace loomfft::api {
+namespace {
+
+// A text that is written when first asked for.
+class LazyText {
+ public:
+  template <class Write>
+  const char* get(const Write& write) const {
+    const std::lock_guard lock(mutex_);
+    if (!text_) text_ = write();
+    return text_->c_str();
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::optional<std::string> text_;
+};
+
+std::int32_t read_choice(std::int32_t value, std::int32_t last, const std::string& name, const char* choices) {
+  if (value < 0 || value > last) fail(Status::invalid_argument, "{} is {}: give {}", name, value, choices);
+  return value;
+}
+
+void check_rank(std::int32_t rank) {
+  if (rank < 1 || rank > max_rank) fail(Status::invalid_argument, "rank is {}: give 1 to {} axes", rank, max_rank);
+}
+
+std::vector<Axis> read_axes(const loom_problem& problem) {
+  check_rank(problem.rank);
+  const std::size_t size = require(problem.axes, "problem.axes").size;
+  std::vector<Axis> axes;
+  for (int i = 0; i < problem.rank; ++i) {
+    const std::string name = fmt::format("axes[{}]", i);
+    const auto* place = reinterpret_cast<const loom_axis*>(reinterpret_cast<const char*>(problem.axes) + i * size);
+    if (place->size != size)
+      fail(Status::invalid_argument, "{}.size is {}: set it to {}, as in axes[0]", name, place->size, size);
+    const loom_axis& axis = read_struct(place, name.c_str());
+    read_choice(axis.reserved, 0, name + ".reserved", "zero");
+    const bool is_batch =
+        read_choice(axis.kind, LOOM_AXIS_BATCH, name + ".kind", "LOOM_AXIS_DFT or LOOM_AXIS_BATCH") == LOOM_AXIS_BATCH;
+    axes.push_back({axis.extent, axis.input_stride, axis.output_stride, is_batch ? AxisKind::batch : AxisKind::dft});
+  }
+  return axes;
+}
+
+double read_scale(const loom_problem& given, const Problem& problem) {
+  if (read_choice(given.scaling, LOOM_SCALING_FACTOR, "scaling", "one of LOOM_SCALING_*") == LOOM_SCALING_FACTOR) {
+    return given.factor;
+  }
+  if (given.factor != 0) {
+    fail(Status::invalid_argument, "factor is {}, which only counts with LOOM_SCALING_FACTOR: set that, or zero",
+         given.factor);
+  }
+  if (given.scaling == LOOM_SCALING_ORTHO)
+    return static_cast<double>(1 / std::sqrt(static_cast<long double>(problem.length())));
+  return given.scaling == (problem.inverse ? LOOM_SCALING_BACKWARD : LOOM_SCALING_FORWARD) ? 1 / problem.length() : 1;
+}
+
+exec::Operand read_operand(const void* buffer, std::uint64_t offset, const char* offset_name, std::uint64_t bytes,
+                           const char* bytes_name) {
+  return {{const_cast<void*>(buffer), read_bytes(offset, offset_name)}, read_bytes(bytes, bytes_name)};
+}
+
+std::optional<std::int64_t> read_count(std::int64_t count) {
+  return count == LOOM_PLANNED_BATCH ? std::nullopt : std::optional(count);
+}
+
+}  // namespace
+
+Problem read_problem(const loom_problem* problem) {
+  const loom_problem& given = read_struct(problem, "problem");
+  read_choice(given.reserved, 0, "problem.reserved", "zero");
+  Problem result{read_axes(given)};
+  result.precision = read_choice(given.precision, LOOM_FP64, "precision", "LOOM_FP32 or LOOM_FP64") == LOOM_FP32
+                         ? Precision::fp32
+                         : Precision::fp64;
+  result.inverse =
+      read_choice(given.direction, LOOM_INVERSE, "direction", "LOOM_FORWARD or LOOM_INVERSE") == LOOM_INVERSE;
+  result.in_place =
+      read_choice(given.placement, LOOM_IN_PLACE, "placement", "LOOM_OUT_OF_PLACE or LOOM_IN_PLACE") == LOOM_IN_PLACE;
+  result.scale = read_scale(given, result);
+  validate(result);
+  return result;
+}
+
+}  // namespace loomfft::api
+
+using namespace loomfft;       // NOLINT(google-build-using-namespace)
+using namespace loomfft::api;  // NOLINT(google-build-using-namespace)
+
+struct loom_plan {  // NOLINT(readability-identifier-naming)
+  std::shared_ptr<OpenDevice> open;
+  std::shared_ptr<const exec::CompiledPlan> compiled;
+  LazyText explanation{};
+  LazyText source{};
+};
+
+loom_status loom_plan_create(loom_device* device, const loom_problem* problem, loom_plan** plan) {
+  return guarded([&] {
+    require(plan, "plan") = nullptr;
+    const std::shared_ptr<OpenDevice>& open = require(device, "device").open;
+    const Problem wanted = read_problem(problem);
+    const auto compile = [&] {
+      return making_room(*open, [&] { return std::make_shared<const exec::CompiledPlan>(open->device, wanted); });
+    };
+    *plan = new loom_plan{open, open->plans.get(wanted, compile, std::mem_fn(&exec::CompiledPlan::table_bytes))};
+  });
+}
+
+loom_status loom_plan_create_dft(loom_device* device, int32_t rank, const int64_t* shape, loom_precision precision,
+                                 loom_direction direction, loom_plan** plan) {
+  std::array<loom_axis, max_rank> axes{};
+  const loom_status status = guarded([&] {
+    require(plan, "plan") = nullptr;
+    check_rank(rank);
+    require(shape, "shape");
+    std::uint64_t stride = 1;  // may wrap around for an impossible shape, which is then refused
+    for (int i = rank - 1; i >= 0; --i) {
+      axes[i] = {sizeof(loom_axis), shape[i], static_cast<int64_t>(stride), static_cast<int64_t>(stride)};
+      stride *= static_cast<std::uint64_t>(shape[i]);
+    }
+  });
+  const loom_problem problem{sizeof problem, axes.data(), rank, precision, direction};
+  return status != LOOM_SUCCESS ? status : loom_plan_create(device, &problem, plan);
+}
+
+loom_status loom_plan_scratch_bytes(const loom_plan* plan, int64_t batch_count, uint64_t* bytes) {
+  return guarded([&] {
+    const exec::CompiledPlan& compiled = *require(plan, "plan").compiled;
+    require(bytes, "bytes") = compiled.plan().scratch_bytes(compiled.batch_count(read_count(batch_count)));
+  });
+}
+
+loom_status loom_plan_explain(const loom_plan* plan, const char** text) {
+  return guarded([&] {
+    const exec::CompiledPlan& compiled = *require(plan, "plan").compiled;
+    require(text, "text") = plan->explanation.get([&] { return explain(compiled.plan()); });
+  });
+}
+
+loom_status loom_plan_source(const loom_plan* plan, const char** text) {
+  return guarded([&] {
+    const exec::CompiledPlan& compiled = *require(plan, "plan").compiled;
+    require(text, "text") = plan->source.get([&] { return exec::source_of(compiled.device(), compiled.plan()); });
+  });
+}
+
+void loom_plan_release(loom_plan* plan) { delete plan; }
+
+loom_status loom_plan_launch(const loom_plan* plan, const loom_launch* launch) {
+  return guarded([&] {
+    const exec::CompiledPlan& compiled = *require(plan, "plan").compiled;
+    const loom_launch& given = read_struct(launch, "launch");
+    compiled.launch(
+        {read_operand(given.input, given.input_offset, "input_offset", given.input_bytes, "input_bytes"),
+         read_operand(given.output, given.output_offset, "output_offset", given.output_bytes, "output_bytes"),
+         read_operand(given.scratch, given.scratch_offset, "scratch_offset", given.scratch_bytes, "scratch_bytes"),
+         given.batch_count != nullptr ? read_count(*given.batch_count) : std::nullopt, given.queue});
+  });
+}
+
+loom_status loom_plan_execute(const loom_plan* plan, const void* input, void* output, void* queue) {
+  const loom_launch launch{.size = sizeof launch, .input = input, .output = output, .queue = queue};
+  return loom_plan_launch(plan, &launch);
+}

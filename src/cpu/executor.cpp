@@ -1,0 +1,70 @@
+#include "cpu/executor.hpp"
+
+#include <fstream>
+
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+#include "cpu/threads.hpp"
+
+namespace loomfft::cpu {
+namespace {
+
+// Holds one vector of the widest kind.
+struct alignas(64) Block {
+  std::array<std::byte, 64> bytes;
+};
+
+// Waking a thread takes about as long as transforming this many elements.
+constexpr std::int64_t elements_per_range = 1 << 14;
+
+}  // namespace
+
+Limits limits() {
+  // The tile is about a core's second-level cache.
+  return {.worker = TileWorker::vector_loop,
+          .units = core_count(),
+          .tile_bytes = 1 << 20,
+          .vector_bytes = vector_unit().bytes};
+}
+
+std::string description() {
+  std::string model = "processor";
+  std::ifstream processors("/proc/cpuinfo");
+  for (std::string line; std::getline(processors, line);) {
+    const std::size_t colon = line.find(": ");
+    if (!line.starts_with("model name") || colon == std::string::npos) continue;
+    model = line.substr(colon + 2);
+    break;
+  }
+  return fmt::format("{}, {} threads, {}", model, core_count(), vector_unit().name);
+}
+
+PassExecutor::PassExecutor(const plan::Schedule& schedule, Precision precision, algebra::TableSet& tables)
+    : schedule_(schedule), code_(prepare(schedule, precision, tables)) {}
+
+void PassExecutor::run(const Operands& operands) const {
+  parallel_for(schedule_.tiles(operands.batch_count), ceil_div(elements_per_range, schedule_.tile_elements()),
+               [&](std::int64_t begin, std::int64_t end) { run_tiles(operands, begin, end); });
+}
+
+void PassExecutor::run_tiles(const Operands& operands, std::int64_t begin, std::int64_t end) const {
+  // A thread keeps these from one launch to the next.
+  thread_local std::vector<Block> workspace;
+  thread_local GridIndex tile;
+  const std::size_t blocks = ceil_div(code_.positions * 2 * std::max(vector_unit().bytes, 8), sizeof(Block));
+  if (workspace.size() < blocks) workspace.resize(blocks);
+  tile.assign(schedule_.extents.size(), 0);
+
+  std::int64_t rest = begin;
+  for (const algebra::Dim dim : schedule_.grid) {
+    tile[dim] = rest % schedule_.extents[dim];
+    rest /= schedule_.extents[dim];
+  }
+  if (schedule_.counted) tile[*schedule_.counted] = rest;
+  for (std::int64_t number = begin; number < end; ++number) {
+    run_tile(code_, operands, tile, workspace.data());
+    if (!algebra::advance(tile, schedule_.grid, schedule_.extents) && schedule_.counted) ++tile[*schedule_.counted];
+  }
+}
+
+}  // namespace loomfft::cpu

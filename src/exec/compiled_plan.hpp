@@ -1,0 +1,66 @@
+// A plan that is ready to run on one device: its kernels or loops, and its tables.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "algebra/tables.hpp"
+#include "plan/planner.hpp"
+#include "runtime/device.hpp"
+
+namespace loomfft::exec {
+
+// One of the caller's buffers. Its size is zero if unknown.
+struct Operand {
+  runtime::Address address{};
+  std::int64_t bytes = 0;
+};
+
+struct Launch {
+  Operand input;
+  Operand output;
+  Operand scratch{};
+  std::optional<std::int64_t> batch_count{};
+  void* queue = nullptr;
+};
+
+class CompiledPlan {
+ public:
+  // The problem must be valid.
+  CompiledPlan(std::shared_ptr<runtime::Device> device, const Problem& problem, const plan::Choices& forced = {});
+
+  // Checks every argument before it starts anything.
+  void launch(const Launch& launch) const;
+
+  // The count that a launch would run with. Throws if the plan cannot.
+  [[nodiscard]] std::int64_t batch_count(std::optional<std::int64_t> wanted) const;
+
+  [[nodiscard]] const plan::Plan& plan() const { return plan_; }
+  [[nodiscard]] const runtime::Device& device() const { return *device_; }
+  [[nodiscard]] std::int64_t table_bytes() const { return table_bytes_; }
+
+ private:
+  struct PassArguments {
+    runtime::Address source;
+    runtime::Address target;
+    runtime::Address tables;
+    std::int64_t batch_count;
+    void* queue;
+  };
+  using PassRunner = std::function<void(const PassArguments&)>;
+
+  // Returns the thread limit to plan again with, if the driver does not allow some kernel its threads.
+  std::optional<int> compile_passes(runtime::Gpu& gpu, algebra::TableSet& tables);
+  void prepare_passes(algebra::TableSet& tables);
+  void check(const Launch& launch, std::int64_t count) const;
+
+  std::shared_ptr<runtime::Device> device_;  // outlives the kernels
+  plan::Plan plan_;
+  std::vector<PassRunner> passes_;
+  runtime::Memory tables_;
+  std::int64_t table_bytes_ = 0;
+};
+
+}  // namespace loomfft::exec

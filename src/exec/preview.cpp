@@ -1,0 +1,30 @@
+#include "exec/preview.hpp"
+
+#include "kernel/generate.hpp"
+
+namespace loomfft::exec {
+
+std::string preview_plan(const runtime::Device& device, const Problem& problem) {
+  return plan::explain(plan::make_plan(problem, device.info().limits));
+}
+
+std::string preview_source(const runtime::Gpu& gpu, const Problem& problem) {
+  return source_of(gpu, plan::make_plan(problem, gpu.info().limits));
+}
+
+std::string source_of(const runtime::Device& device, const plan::Plan& plan) {
+  const auto* gpu = dynamic_cast<const runtime::Gpu*>(&device);
+  if (gpu == nullptr) {
+    fail(Status::unsupported, "the plan is for \"{}\", which runs no generated source: plan for a GPU",
+         device.info().name);
+  }
+  algebra::TableSet tables;
+  std::string text;
+  for (std::size_t pass = 0; pass < plan.passes.size(); ++pass) {
+    if (pass > 0) text += '\n';
+    text += gpu->source(kernel::generate(plan, pass, tables));
+  }
+  return text;
+}
+
+}  // namespace loomfft::exec

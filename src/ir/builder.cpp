@@ -1,0 +1,163 @@
+#include "ir/builder.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+
+namespace loomfft::ir {
+namespace {
+
+bool has_effect(Op op) {
+  return op == Op::store || op == Op::barrier || op == Op::begin_if || op == Op::end_if || op == Op::comment;
+}
+
+void drop_unused(std::vector<Instruction>& code) {
+  std::vector<bool> used(code.size());
+  for (std::size_t i = code.size(); i-- > 0;) {
+    if (!used[i] && !has_effect(code[i].op)) continue;
+    used[i] = true;
+    for (const Id operand : code[i].operands) {
+      if (operand != no_value) used[operand] = true;
+    }
+  }
+  std::vector<Id> moved_to(code.size());
+  Id kept = 0;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (!used[i]) continue;
+    for (Id& operand : code[i].operands) operand = operand == no_value ? no_value : moved_to[operand];
+    code[kept] = code[i];
+    moved_to[i] = kept++;
+  }
+  code.resize(kept);
+}
+
+}  // namespace
+
+Real operator-(const Real& a) { return a.id_ == no_value ? Real(-a.constant_) : Real(a.builder_, a.id_, !a.negated_); }
+
+Real operator+(const Real& a, const Real& b) {
+  if (a.id_ == no_value && b.id_ == no_value) return a.constant_ + b.constant_;
+  if (a.is(0)) return b;
+  if (b.is(0)) return a;
+  const Real& variable = a.id_ == no_value ? b : a;
+  Builder& builder = *variable.builder_;
+  const Type type = builder.at(variable.id_).type;
+  for (const auto& [product, other] : {std::pair(a, b), std::pair(b, a)}) {
+    if (product.id_ == no_value || builder.at(product.id_).op != Op::multiply) continue;
+    const std::array factors = builder.at(product.id_).operands;
+    const Id first = builder.value_of(Real(&builder, factors[0], product.negated_), type);
+    return {&builder, builder.pure({Op::fma, type, {first, factors[1], builder.value_of(other, type)}})};
+  }
+  return {&builder, builder.pure({Op::add, type, {builder.value_of(a, type), builder.value_of(b, type), no_value}})};
+}
+
+Real operator*(const Real& a, const Real& b) {
+  if (a.id_ == no_value) return b.id_ == no_value ? Real(a.constant_ * b.constant_) : b * a;
+  if (b.is(0)) return 0;
+  if (b.is(1) || b.is(-1)) return b.is(1) ? a : -a;
+  Builder& builder = *a.builder_;
+  const Type type = builder.at(a.id_).type;
+  const bool negative = b.id_ == no_value ? b.constant_ < 0 : b.negated_;
+  const Id magnitude = builder.value_of(negative ? -b : b, type);
+  return {&builder, builder.pure({Op::multiply, type, {a.id_, magnitude, no_value}}), a.negated_ != negative};
+}
+
+Builder::Builder(std::string name, int threads) {
+  kernel_.name = std::move(name);
+  kernel_.threads = threads;
+}
+
+int Builder::buffer(std::string name, Type real, Space space, std::int64_t shared_size) {
+  kernel_.buffers.push_back({std::move(name), pair_of(real), space, shared_size});
+  return static_cast<int>(kernel_.buffers.size()) - 1;
+}
+
+Index Builder::scalar(const std::string& name, Range range) {
+  kernel_.scalars.push_back({name, type_for(range)});
+  return atom(pure({.op = Op::scalar, .type = type_for(range), .integer = std::ssize(kernel_.scalars) - 1}), range);
+}
+
+Index Builder::thread() { return named(atom(pure({Op::thread, Type::i32}), {0, kernel_.threads - 1}), "thread"); }
+
+Index Builder::group(std::int64_t max_groups) {
+  ensure(max_groups <= INT32_MAX, "work groups are numbered in 32 bits");
+  return named(atom(pure({Op::group, Type::i32}), {0, max_groups - 1}), "group");
+}
+
+Index Builder::named(const Index& index, const std::string& name) {
+  if (index.is_constant()) return index;
+  const Id id = value_of(index);
+  if (at(id).name < 0) kernel_.code[id].name = text(name);
+  return index;
+}
+
+Pair Builder::load(int buffer, const Index& index, const Condition& condition) {
+  if (condition.never()) return {0, 0};
+  const Type type = kernel_.buffers[buffer].element;
+  const Id pair = append({Op::load, type, {value_of(index), condition.id_, no_value}, buffer});
+  const auto half = [&](int which) {
+    return Real(this, pure({Op::half, half_of(type), {pair, no_value, no_value}, which}));
+  };
+  return {half(0), half(1)};
+}
+
+void Builder::store(int buffer, const Index& index, const Pair& value, const Condition& condition) {
+  if (condition.never()) return;
+  const Type type = kernel_.buffers[buffer].element;
+  const std::array halves{value_of(value.first, half_of(type)), value_of(value.second, half_of(type)), no_value};
+  const Id pair = pure({Op::pair, type, halves});
+  append({Op::store, Type::none, {value_of(index), pair, condition.id_}, buffer});
+}
+
+void Builder::barrier() { append({Op::barrier}); }
+
+void Builder::comment(const std::string& text) { append({.op = Op::comment, .integer = this->text(text)}); }
+
+void Builder::when(const Condition& condition, const std::function<void()>& body) {
+  if (condition.never()) return;
+  if (condition.always()) return body();
+  const Id start = append({Op::begin_if, Type::none, {condition.id_, no_value, no_value}});
+  const std::map<Id, Range> outer_ranges = ranges_;
+  if (const Instruction& test = at(condition.id_); test.op == Op::less && ranges_.contains(test.operands[0])) {
+    std::int64_t& high = ranges_[test.operands[0]].high;
+    high = std::min(high, at(test.operands[1]).integer - 1);
+  }
+  body();
+  append({Op::end_if});
+  ranges_ = outer_ranges;
+  std::erase_if(known_, [&](const auto& entry) { return entry.second > start; });
+}
+
+Kernel Builder::finish() && {
+  drop_unused(kernel_.code);
+  return std::move(kernel_);
+}
+
+Id Builder::append(const Instruction& instruction) {
+  kernel_.code.push_back(instruction);
+  return static_cast<Id>(kernel_.code.size()) - 1;
+}
+
+Id Builder::pure(const Instruction& instruction) {
+  const Key key{instruction.op, instruction.type, instruction.operands, instruction.integer, instruction.real};
+  const auto [entry, is_new] = known_.try_emplace(key, no_value);
+  if (is_new) entry->second = append(instruction);
+  return entry->second;
+}
+
+int Builder::text(const std::string& text) {
+  kernel_.texts.push_back(text);
+  return static_cast<int>(kernel_.texts.size()) - 1;
+}
+
+Id Builder::value_of(const Real& real, Type type) {
+  if (real.id_ != no_value) {
+    ensure(at(real.id_).type == type, "precisions do not mix");
+    return real.negated_ ? pure({Op::negate, type, {real.id_, no_value, no_value}}) : real.id_;
+  }
+  const double rounded = type == Type::f32 ? static_cast<float>(real.constant_) : real.constant_;
+  return pure({.op = Op::constant, .type = type, .real = rounded == 0 ? 0 : rounded});
+}
+
+}  // namespace loomfft::ir

@@ -1,0 +1,21 @@
+// Writes a pass as a kernel, in which each work group transforms one tile.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "algebra/tables.hpp"
+#include "ir/kernel.hpp"
+#include "plan/planner.hpp"
+
+namespace loomfft::kernel {
+
+// The kernel's buffers are the pass's source, its target, and `tables`, to which it adds the constants that it reads.
+ir::Kernel generate(const plan::Plan& plan, std::size_t pass, algebra::TableSet& tables);
+
+// A pass may need several launches: each has at most this many work groups, and these scalars.
+std::int64_t groups_per_launch(const Limits& limits);
+std::array<std::int64_t, 3> launch_scalars(const plan::Schedule& schedule, std::int64_t first_tile,
+                                           std::int64_t batch_count);
+
+}  // namespace loomfft::kernel

@@ -1,0 +1,30 @@
+// The pointwise steps, as IR.
+#pragma once
+
+#include "algebra/tables.hpp"
+#include "kernel/butterfly.hpp"
+#include "kernel/position.hpp"
+#include "plan/schedule.hpp"
+
+namespace loomfft::kernel {
+
+class Maps {
+ public:
+  // Constants are read from `buffer`, and what it must hold is noted in `tables`.
+  Maps(ir::Builder& builder, int buffer, algebra::TableSet& tables, const plan::Schedule& schedule)
+      : builder_(builder), buffer_(buffer), tables_(tables), schedule_(schedule) {}
+
+  static void apply(const algebra::Scale& scale, Values& x);
+  void apply(const algebra::Twiddle& twiddle, const Butterfly& butterfly, Values& x);
+  void apply(const algebra::Lookup& lookup, const Butterfly& butterfly, Values& x);
+
+ private:
+  Value root(const ir::Index& number, std::int64_t largest, std::int64_t step, std::int64_t order);
+
+  ir::Builder& builder_;
+  int buffer_;
+  algebra::TableSet& tables_;
+  const plan::Schedule& schedule_;
+};
+
+}  // namespace loomfft::kernel

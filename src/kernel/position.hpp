@@ -1,0 +1,44 @@
+// Which elements a thread holds: the index along each dimension, as IR values.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "ir/builder.hpp"
+#include "plan/pass.hpp"
+
+namespace loomfft::kernel {
+
+using algebra::Dim;
+using algebra::Dims;
+using algebra::Extents;
+using algebra::Form;
+
+class Position {
+ public:
+  explicit Position(const Extents& extents) : extents_(&extents) {}
+
+  // Sets the indices along `digits` to the digits of `number`, the first fastest. The last one takes all that is left.
+  [[nodiscard]] Position with(Dims digits, ir::Index number) const;
+
+  // The value of a form, with zero for every index that is not set.
+  [[nodiscard]] ir::Index operator()(const Form& form) const;
+
+ private:
+  const Extents* extents_;
+  std::vector<std::pair<Dims, ir::Index>> numbers_;
+};
+
+// One thread's share of a stage: the elements along `digit`, at one position of all the other dimensions.
+struct Butterfly {
+  Position position;
+  std::optional<Dim> digit;
+  Dims lanes;  // the digits that tell threads apart, the fastest first
+
+  // What a form gains from one element to the next, and its value for element i.
+  [[nodiscard]] std::int64_t step(const Form& form) const { return digit ? form.weight(*digit) : 0; }
+  [[nodiscard]] ir::Index at(const Form& form, std::int64_t i) const { return position(form) + i * step(form); }
+};
+
+}  // namespace loomfft::kernel

@@ -1,0 +1,58 @@
+// A plan in words.
+#include <fmt/format.h>
+
+#include "plan/planner.hpp"
+
+namespace loomfft::plan {
+namespace {
+
+const char* name_of(Buffer buffer) {
+  if (buffer == Buffer::scratch) return "scratch";
+  return buffer == Buffer::input ? "input" : "output";
+}
+
+double bytes_moved(const Plan& plan, const Pass& pass) {
+  if (plan.problem.planned_count() == 0) return 0;
+  return (elements_moved(pass, pass.load) + elements_moved(pass, pass.store)) * element_bytes(plan.problem.precision);
+}
+
+}  // namespace
+
+std::string outline(const Plan& plan, std::size_t pass) {
+  const Pass& whole = plan.passes[pass];
+  const Tiling& tiling = plan.choices.tilings[pass];
+  std::vector<std::string> steps;
+  for (const Step& step : whole.steps) steps.push_back(describe(step, whole.extents));
+  if (steps.empty()) steps.emplace_back("copy");
+  std::vector<std::string> radices;
+  for (const auto& list : tiling.radices) radices.push_back(fmt::format("{}", fmt::join(list, " x ")));
+
+  std::string text = fmt::format("pass {} of {}, {} to {}: {}\n", pass + 1, plan.passes.size(),
+                                 name_of(whole.load.buffer), name_of(whole.store.buffer), fmt::join(steps, ", "));
+  if (!radices.empty()) {
+    text += fmt::format("  radices: {}{}{}\n", fmt::join(radices, "; "), tiling.staged_load ? ", staged load" : "",
+                        tiling.staged_store ? ", staged store" : "");
+  }
+  text += fmt::format("  tile: {} elements", plan.schedules[pass].tile_elements());
+  if (plan.limits.worker == TileWorker::work_group) text += fmt::format(", {} threads", tiling.threads);
+  return text + "\n";
+}
+
+std::string explain(const Plan& plan) {
+  std::string text = describe(plan.problem);
+  for (std::size_t axis = 0; axis < plan.choices.methods.size(); ++axis) {
+    const algebra::Method& method = plan.choices.methods[axis];
+    if (!method.empty()) text += fmt::format("  method for axis {}: {}\n", axis, algebra::describe(method));
+  }
+  double bytes = 0;
+  for (std::size_t pass = 0; pass < plan.passes.size(); ++pass) {
+    const double moved = bytes_moved(plan, plan.passes[pass]);
+    text += outline(plan, pass) + fmt::format("  tiles: {}\n  bytes moved: {:.0f}\n",
+                                              plan.schedules[pass].tiles(plan.problem.planned_count()), moved);
+    bytes += moved;
+  }
+  return text + fmt::format("passes: {}\nbytes moved: {:.0f}\nscratch bytes: {}\n", plan.passes.size(), bytes,
+                            plan.scratch_bytes(plan.problem.planned_count()));
+}
+
+}  // namespace loomfft::plan

@@ -1,0 +1,140 @@
+#include "plan/methods.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/numbers.hpp"
+#include "plan/tiler.hpp"
+
+namespace loomfft::plan {
+namespace {
+
+using algebra::Factor;
+using algebra::Method;
+using Numbers = std::vector<std::int64_t>;
+
+// Above this prime, a direct butterfly may lose to Bluestein's algorithm.
+constexpr int largest_cheap_prime = 23;
+// Shorter lengths gain nothing from being split between passes.
+constexpr int shortest_split = 32;
+
+// A first guess at the work of a smooth length, which decides only what the cost model gets to see.
+double rough_work(std::int64_t length) {
+  double per_element = 8;
+  for (const std::int64_t prime : prime_factors(length)) per_element += std::log2(prime) * (prime == 2 ? 1 : 1.3);
+  return per_element * static_cast<double>(length);
+}
+
+class Proposer {
+ public:
+  Proposer(const Limits& limits, Precision precision)
+      : capacity_(tile_capacity(limits, precision)),
+        largest_prime_(static_cast<int>(std::min<std::int64_t>(limits.max_radix, capacity_))) {}
+
+  std::vector<Method> propose(std::int64_t length, bool has_neighbours) {
+    Numbers large = prime_factors(length);
+    const bool is_cheap = large.back() <= std::min(largest_cheap_prime, largest_prime_);
+    std::erase_if(large, [&](std::int64_t prime) { return prime <= largest_prime_; });
+    const std::int64_t smooth = length / product(large);
+
+    if (large.empty()) {
+      for (const Numbers& factors : splits(length, 3)) add_both_ways(plain(factors));
+      if (has_neighbours) add_uneven_splits(length);
+    }
+    if (!is_cheap) {
+      for (const Numbers& padded : paddings(length, 6)) add_both_ways({{length, padded}});
+    }
+    if (!large.empty() && large.front() < length) add_large_primes_alone(large, smooth);
+    return std::move(methods_);
+  }
+
+ private:
+  static Method plain(const Numbers& factors) {
+    Method method;
+    for (const std::int64_t factor : factors) method.push_back({factor});
+    return method;
+  }
+
+  void add(const Method& method) {
+    if (std::ranges::find(methods_, method) == methods_.end()) methods_.push_back(method);
+  }
+
+  void add_both_ways(Method method) {
+    add(method);
+    std::ranges::reverse(method);
+    for (Factor& factor : method) std::ranges::reverse(factor.padded);
+    add(method);
+  }
+
+  // Even splits of a smooth length into as few tiles' worth as possible, and into one more.
+  [[nodiscard]] std::vector<Numbers> splits(std::int64_t length, int wanted) const {
+    int count = 1;
+    std::vector<Numbers> ways;
+    while ((ways = even_factorings(length, count, capacity_, wanted)).empty()) ++count;
+    if (length > shortest_split) {
+      for (Numbers& way : even_factorings(length, count + 1, capacity_, wanted)) ways.push_back(std::move(way));
+    }
+    return ways;
+  }
+
+  void add_uneven_splits(std::int64_t length) {
+    if (length <= shortest_split || length > capacity_) return;
+    const Numbers all = divisors(length);
+    const std::size_t step = 1 + all.size() / 16;
+    for (std::size_t i = 1; i + 1 < all.size(); i += step) add(plain({all[i], length / all[i]}));
+  }
+
+  // The factors of promising lengths for Bluestein's convolution, the most promising first.
+  [[nodiscard]] std::vector<Numbers> paddings(std::int64_t length, std::size_t wanted) const {
+    const std::int64_t least = algebra::shortest_padding(length);
+    const auto power_of_two = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+    Numbers lengths = smooth_numbers(least, power_of_two, std::min(least <= capacity_ ? 13 : 7, largest_prime_));
+    std::vector<std::pair<double, std::int64_t>> ranked;
+    for (const std::int64_t padded : lengths) ranked.emplace_back(rough_work(padded), padded);
+    std::ranges::sort(ranked);
+    lengths.clear();
+    for (std::size_t i = 0; i < std::min(wanted, ranked.size()); ++i) lengths.push_back(ranked[i].second);
+    // Powers of two have the cheapest butterflies and no bank conflicts, so try those with one other radix as well.
+    for (const int parts : {1, 4, 8, 16, 32}) {
+      const std::int64_t padded = round_up(least, std::max<std::int64_t>(power_of_two / parts, 1));
+      if (prime_factors(padded).back() <= std::min(largest_cheap_prime, largest_prime_)) lengths.push_back(padded);
+    }
+
+    std::vector<Numbers> result;
+    for (const std::int64_t padded : lengths) {
+      // A convolution that fits in a tile needs no scratch, and is never split.
+      for (Numbers& way : padded <= capacity_ ? std::vector<Numbers>{{padded}} : splits(padded, 1)) {
+        if (std::ranges::find(result, way) == result.end()) result.push_back(std::move(way));
+      }
+    }
+    return result;
+  }
+
+  // Four-step, with Bluestein's algorithm for each large prime by itself.
+  void add_large_primes_alone(const Numbers& large, std::int64_t smooth) {
+    std::vector<std::vector<Numbers>> options;
+    for (const std::int64_t prime : large) options.push_back(paddings(prime, 2));
+    for (std::size_t option = 0; option < options.back().size(); ++option) {
+      Method method = smooth > 1 ? plain(splits(smooth, 1).front()) : Method();
+      for (std::size_t i = 0; i < large.size(); ++i) {
+        method.push_back({large[i], options[i][std::min(option, options[i].size() - 1)]});
+      }
+      add_both_ways(method);
+    }
+  }
+
+  std::int64_t capacity_;
+  int largest_prime_;
+  std::vector<Method> methods_;
+};
+
+}  // namespace
+
+std::vector<Method> propose_methods(std::int64_t length, bool has_neighbours, const Limits& limits,
+                                    Precision precision) {
+  if (length == 1) return {Method()};
+  return Proposer(limits, precision).propose(length, has_neighbours);
+}
+
+}  // namespace loomfft::plan

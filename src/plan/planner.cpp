@@ -1,0 +1,138 @@
+#include "plan/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/error.hpp"
+#include "plan/buffers.hpp"
+#include "plan/methods.hpp"
+#include "plan/tiler.hpp"
+
+namespace loomfft::plan {
+namespace {
+
+using algebra::Method;
+
+constexpr double never = std::numeric_limits<double>::infinity();
+
+struct Route {
+  bool needs_scratch = true;
+  double cycles = never;
+  std::vector<int> ends{};
+
+  [[nodiscard]] bool beats(const Route& other) const {
+    return std::pair(needs_scratch, cycles) < std::pair(other.needs_scratch, other.cycles);
+  }
+};
+
+class Search {
+ public:
+  Search(const Problem& problem, const Limits& limits)
+      : problem_(problem), limits_(limits), order_(axis_order(problem)) {}
+
+  [[nodiscard]] Buffers buffers_for(const std::vector<Method>& methods) const {
+    return {problem_, algebra::make_program(problem_, methods, order_)};
+  }
+
+  // Each axis in turn takes the method that makes the whole plan fastest.
+  std::vector<Method> best_methods() {
+    std::vector<std::vector<Method>> proposals(problem_.axes.size());
+    std::vector<Method> methods(problem_.axes.size());
+    for (const int axis : order_) {
+      proposals[axis] = propose_methods(problem_.axes[axis].extent, order_.size() > 1, limits_, problem_.precision);
+      methods[axis] = proposals[axis].front();
+    }
+    Route best = best_route(buffers_for(methods));
+    for (const int axis : order_) {
+      std::vector<Method> trial = methods;
+      for (std::size_t i = 1; i < proposals[axis].size(); ++i) {
+        trial[axis] = proposals[axis][i];
+        if (Route route = best_route(buffers_for(trial)); route.beats(best)) {
+          best = std::move(route);
+          methods = trial;
+        }
+      }
+    }
+    return methods;
+  }
+
+  Route best_route(const Buffers& buffers) {
+    const Route lean = shortest_path(buffers, false);
+    return lean.cycles < never ? lean : shortest_path(buffers, true);
+  }
+
+  // Its cycles are `never` if the pass does not fit.
+  Candidate best_tiling(const Pass& pass) {
+    const auto known = std::ranges::find(tiled_, pass, &std::pair<Pass, Candidate>::first);
+    if (known != tiled_.end()) return known->second;
+    std::vector<Candidate> ranked = rank_tilings(pass, limits_, problem_.precision);
+    return tiled_.emplace_back(pass, ranked.empty() ? Candidate{{}, never} : std::move(ranked.front())).second;
+  }
+
+ private:
+  // The cheapest way from the first cut to the last, by dynamic programming.
+  Route shortest_path(const Buffers& buffers, bool with_scratch) {
+    const int last = buffers.cut_count() - 1;
+    std::vector<Route> routes(last + 1);
+    routes[0] = {with_scratch, 0};
+    for (int from = 0; from < last; ++from) {
+      for (int to = from + 1; to <= last && routes[from].cycles < never; ++to) {
+        if (!with_scratch && !buffers.fits_in_output(to)) continue;
+        const std::optional<Pass> pass = buffers.pass(from, to);
+        if (!pass) break;
+        const bool detours = from == 0 && problem_.in_place && !safe_in_place(*pass);
+        if (detours && !with_scratch) continue;
+        const double cycles = best_tiling(*pass).cycles * (detours && to == last ? 2 : 1);  // and a copy back
+        if (cycles == never) break;
+        if (routes[from].cycles + cycles >= routes[to].cycles) continue;
+        routes[to] = routes[from];
+        routes[to].cycles += cycles;
+        routes[to].ends.push_back(to);
+      }
+    }
+    return routes[last];
+  }
+
+  const Problem& problem_;
+  const Limits& limits_;
+  std::vector<int> order_;
+  std::vector<std::pair<Pass, Candidate>> tiled_;
+};
+
+}  // namespace
+
+// The innermost first: the first pass reorders, which costs least when its tiles hold the contiguous axis.
+std::vector<int> axis_order(const Problem& problem) {
+  std::vector<int> order;
+  for (int axis = static_cast<int>(problem.axes.size()) - 1; axis >= 0; --axis) {
+    if (problem.axes[axis].kind == AxisKind::dft && problem.axes[axis].extent > 1) order.push_back(axis);
+  }
+  std::ranges::stable_sort(order, {}, [&](int axis) { return std::abs(problem.axes[axis].input_stride); });
+  return order;
+}
+
+Plan make_plan(const Problem& problem, const Limits& limits, const Choices& forced) {
+  Plan plan{problem, limits, forced};
+  if (problem.item_elements() == 0) return plan;
+  if (tile_capacity(limits, problem.precision) < 2 || limits.max_radix < 2) {
+    fail(Status::unsupported, "the device has {} bytes for a tile, too few for any transform", limits.tile_bytes);
+  }
+  Search search(problem, limits);
+  Choices& choices = plan.choices;
+  if (choices.methods.empty()) choices.methods = search.best_methods();
+  const Buffers buffers = search.buffers_for(choices.methods);
+  if (choices.ends.empty()) choices.ends = search.best_route(buffers).ends;
+  ensure(!choices.ends.empty(), "every Dft fits in a tile");
+
+  Assignment assignment = buffers.assign(choices.ends);
+  plan.passes = std::move(assignment.passes);
+  plan.scratch_per_item = assignment.scratch_per_item;
+  for (std::size_t i = 0; i < plan.passes.size(); ++i) {
+    if (i == choices.tilings.size()) choices.tilings.push_back(search.best_tiling(plan.passes[i]).tiling);
+    plan.schedules.push_back(make_schedule(plan.passes[i], choices.tilings[i]));
+  }
+  return plan;
+}
+
+}  // namespace loomfft::plan

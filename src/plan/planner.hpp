@@ -1,0 +1,45 @@
+// The planner: a pure function from a problem and a device's limits to passes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "algebra/recipes.hpp"
+#include "core/limits.hpp"
+#include "core/problem.hpp"
+#include "plan/schedule.hpp"
+
+namespace loomfft::plan {
+
+// Everything that the planner decides. Given as an argument, the lists that are not empty are forced; each needs the
+// ones before it.
+struct Choices {
+  std::vector<algebra::Method> methods{};  // for each axis
+  std::vector<int> ends{};                 // the cut at which each pass ends: that is, after how many Dfts
+  std::vector<Tiling> tilings{};           // for each pass
+};
+
+struct Plan {
+  Problem problem;
+  Limits limits;
+  Choices choices;
+  std::vector<Pass> passes;  // none if the array is empty at every batch count
+  std::vector<Schedule> schedules;
+  std::int64_t scratch_per_item = 0;  // elements
+
+  [[nodiscard]] std::int64_t scratch_bytes(std::int64_t batch_count) const {
+    return batch_count * scratch_per_item * element_bytes(problem.precision);
+  }
+};
+
+// The fastest plan by the cost model, among those without scratch if there are any. The problem must be valid.
+Plan make_plan(const Problem& problem, const Limits& limits, const Choices& forced = {});
+
+// The order in which the axes are transformed.
+std::vector<int> axis_order(const Problem& problem);
+
+// For people: the whole plan, and what one pass does to each tile.
+std::string explain(const Plan& plan);
+std::string outline(const Plan& plan, std::size_t pass);
+
+}  // namespace loomfft::plan

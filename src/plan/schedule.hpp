@@ -1,0 +1,55 @@
+// How a pass is worked through: a grid of tiles, and in each tile a sequence of stages.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "plan/pass.hpp"
+
+namespace loomfft::plan {
+
+// The choices for one pass.
+struct Tiling {
+  std::vector<std::vector<std::int64_t>> radices;  // for each of Pass::coupled
+  std::vector<std::int64_t> lines;                 // for each of Pass::free: how much of it a tile holds
+  // Work groups only. A staged load or store is a stage of its own, in which threads walk memory in order.
+  bool staged_load = false;
+  bool staged_store = false;
+  int threads = 1;
+  int resident_groups = 1;
+  bool operator==(const Tiling&) const = default;
+};
+
+// A stage takes the tile apart into butterflies: the elements that differ only in one digit.
+struct Stage {
+  std::optional<Dim> digit;  // none: each element is by itself
+  std::vector<Step> steps;   // its Dfts are all along that digit
+};
+
+// A pass whose dimensions are split into digits, which lie within a tile, and grid dimensions, which number the tiles.
+// A butterfly returns its results to the places that it read, so a transformed digit stays where it was and only its
+// weight in later index maps changes. No stage reorders; the store's index map does.
+struct Schedule {
+  Extents extents;
+  Dims digits;  // in the order of the load
+  Dims grid;    // the fastest first, without `counted`
+  // The slowest grid dimension, if it grows with the launch's batch count, and the items that one step of it covers.
+  std::optional<Dim> counted;
+  std::int64_t items_per_tile = 1;
+  Access load;
+  std::vector<Stage> stages;
+  Access store;
+
+  [[nodiscard]] std::int64_t tile_elements() const { return algebra::size_of(digits, extents); }
+  [[nodiscard]] std::int64_t radix(const Stage& stage) const { return stage.digit ? extents[*stage.digit] : 1; }
+  [[nodiscard]] std::int64_t inner_tiles() const { return algebra::size_of(grid, extents); }
+  [[nodiscard]] std::int64_t tiles(std::int64_t batch_count) const;
+  // The digits that number a stage's butterflies, the fastest first. Where the stage meets memory, they follow it.
+  [[nodiscard]] Dims lanes(std::size_t stage) const;
+};
+
+Schedule make_schedule(const Pass& pass, const Tiling& tiling);
+
+}  // namespace loomfft::plan

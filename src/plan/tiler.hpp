@@ -1,0 +1,27 @@
+// Proposes ways to tile a pass, and estimates what each takes.
+#pragma once
+
+#include <vector>
+
+#include "core/limits.hpp"
+#include "core/problem.hpp"
+#include "plan/schedule.hpp"
+
+namespace loomfft::plan {
+
+struct Candidate {
+  Tiling tiling;
+  double cycles;
+};
+
+// The most coupled elements that a tile can hold.
+std::int64_t tile_capacity(const Limits& limits, Precision precision);
+
+// The fastest first. There are none if the pass does not fit.
+std::vector<Candidate> rank_tilings(const Pass& pass, const Limits& limits, Precision precision);
+
+// The candidates for each TileWorker, in no order.
+std::vector<Candidate> group_tilings(const Pass& pass, const Limits& limits, Precision precision);
+std::vector<Candidate> vector_tilings(const Pass& pass, const Limits& limits, Precision precision);
+
+}  // namespace loomfft::plan

@@ -1,0 +1,125 @@
+#include "runtime/cuda/compiler.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "core/error.hpp"
+#include "runtime/library.hpp"
+
+namespace loomfft::runtime::cuda {
+namespace {
+
+struct Nvrtc {
+  int major;
+  int minor;
+  std::vector<int> architectures;  // ascending
+
+  const char* (*get_error_string)(int);
+  int (*create_program)(void**, const char*, const char*, int, const char* const*, const char* const*);
+  int (*destroy_program)(void**);
+  int (*compile_program)(void*, int, const char* const*);
+
+  struct Output {
+    int (*get_size)(void*, std::size_t*);
+    int (*get)(void*, char*);
+  };
+  Output log;
+  Output cubin;
+  Output ptx;
+};
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we never set any
+  return value != nullptr ? value : "";
+}
+
+std::vector<std::string> candidates(int driver_major) {
+  if (std::string named = environment("LOOMFFT_NVRTC"); !named.empty()) return {named};
+  std::vector<std::string> paths;
+  for (int major = driver_major; major >= 11; --major) {
+    const std::string file = major == 11 ? "libnvrtc.so.11.2" : fmt::format("libnvrtc.so.{}", major);
+    paths.push_back(file);
+    for (const std::string& toolkit :
+         {environment("CUDA_HOME"), environment("CUDA_PATH"), std::string("/usr/local/cuda")}) {
+      if (!toolkit.empty()) paths.push_back(fmt::format("{}/lib64/{}", toolkit, file));
+    }
+  }
+  return paths;
+}
+
+Nvrtc load(int driver_major) {
+  std::string why;
+  const std::optional<Library> library = Library::load(candidates(driver_major), why);
+  if (!library) {
+    fail(Status::no_device,
+         "there is no NVRTC, CUDA's run-time compiler ({}): install the toolkit for CUDA {}, set LOOMFFT_NVRTC to the "
+         "library's path, or choose the device \"cpu\"",
+         why, driver_major);
+  }
+  Nvrtc api{};
+  library->bind(api.get_error_string, "nvrtcGetErrorString");
+  library->bind(api.create_program, "nvrtcCreateProgram");
+  library->bind(api.destroy_program, "nvrtcDestroyProgram");
+  library->bind(api.compile_program, "nvrtcCompileProgram");
+  library->bind(api.log.get_size, "nvrtcGetProgramLogSize");
+  library->bind(api.log.get, "nvrtcGetProgramLog");
+  library->bind(api.cubin.get_size, "nvrtcGetCUBINSize");
+  library->bind(api.cubin.get, "nvrtcGetCUBIN");
+  library->bind(api.ptx.get_size, "nvrtcGetPTXSize");
+  library->bind(api.ptx.get, "nvrtcGetPTX");
+
+  int (*get_version)(int*, int*) = nullptr;
+  int (*count_architectures)(int*) = nullptr;
+  int (*get_architectures)(int*) = nullptr;
+  library->bind(get_version, "nvrtcVersion");
+  library->bind(count_architectures, "nvrtcGetNumSupportedArchs");
+  library->bind(get_architectures, "nvrtcGetSupportedArchs");
+  get_version(&api.major, &api.minor);
+  int count = 0;
+  count_architectures(&count);
+  api.architectures.resize(count);
+  get_architectures(api.architectures.data());
+
+  // NVRTC asks for its other half by name. In a folder that the system does not search, that must be loaded already.
+  const std::string folder = library->name().substr(0, library->name().rfind('/') + 1);
+  if (!folder.empty()) Library::load({fmt::format("{}libnvrtc-builtins.so.{}.{}", folder, api.major, api.minor)}, why);
+  return api;
+}
+
+}  // namespace
+
+Binary compile(const std::string& source, int architecture, int driver_major) {
+  static const Nvrtc api = load(driver_major);
+  const auto later = std::ranges::upper_bound(api.architectures, architecture);
+  if (later == api.architectures.begin()) {
+    fail(Status::unsupported, "NVRTC {}.{} no longer compiles for sm_{}: set LOOMFFT_NVRTC to an older one", api.major,
+         api.minor, architecture);
+  }
+  const bool is_known = later[-1] == architecture;
+  const std::string target = fmt::format("--gpu-architecture={}_{}", is_known ? "sm" : "compute", later[-1]);
+  // The IR has already fused what should be.
+  const std::array options{target.c_str(), "--fmad=false", "--ptxas-options=-v"};
+
+  void* program = nullptr;
+  int result = api.create_program(&program, source.c_str(), "loomfft.cu", 0, nullptr, nullptr);
+  if (result != 0) fail(Status::device, "NVRTC did not start: {}", api.get_error_string(result));
+  const std::unique_ptr<void*, int (*)(void**)> owner(&program, api.destroy_program);
+  const auto fetch = [&](const Nvrtc::Output& output) {
+    std::size_t size = 0;
+    output.get_size(program, &size);
+    std::string bytes(size, '\0');
+    output.get(program, bytes.data());
+    return bytes;
+  };
+  result = api.compile_program(program, static_cast<int>(options.size()), options.data());
+  const std::string log = fetch(api.log).c_str();  // NOLINT(readability-redundant-string-cstr): drops the final zero
+  if (result != 0) {
+    fail(Status::device, "NVRTC {}.{} failed ({}): {:.2000}", api.major, api.minor, api.get_error_string(result), log);
+  }
+  return {fetch(is_known ? api.cubin : api.ptx), log};
+}
+
+}  // namespace loomfft::runtime::cuda

@@ -1,0 +1,19 @@
+// NVIDIA GPUs, through the driver API.
+#pragma once
+
+#include <memory>
+
+#include "runtime/device.hpp"
+
+namespace loomfft::runtime::cuda {
+
+// The GPUs, by falling memory bandwidth. Throws, saying why, if there is no driver or no GPU.
+std::vector<int> ordinals();
+
+// In the device's primary context.
+std::shared_ptr<Gpu> open(int ordinal);
+
+// In the caller's context; null means the current one.
+std::shared_ptr<Gpu> wrap(void* context);
+
+}  // namespace loomfft::runtime::cuda

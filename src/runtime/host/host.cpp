@@ -1,0 +1,74 @@
+#include "runtime/host/host.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+
+namespace loomfft::runtime {
+namespace {
+
+class Host final : public Device {
+ public:
+  explicit Host(DeviceInfo info) : info_(std::move(info)) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+  void* allocate(std::int64_t bytes) override {
+    constexpr int alignment = 64;
+    // A system that overcommits would grant more than it has, and kill the process that used it.
+    void* memory =
+        bytes <= info_.memory_bytes ? std::aligned_alloc(alignment, round_up(bytes + 1, alignment)) : nullptr;
+    if (memory == nullptr) {
+      fail(Status::out_of_memory, "the CPU is out of memory: {} bytes were asked for, and it has {} in all", bytes,
+           info_.memory_bytes);
+    }
+    return memory;
+  }
+  void free(void* buffer) noexcept override { std::free(buffer); }
+
+  void upload(Address to, const void* host, std::int64_t bytes, void* queue) override {
+    synchronize(queue);
+    std::memmove(pointer_to(to), host, bytes);
+  }
+  void download(Address from, void* host, std::int64_t bytes, void* queue) override {
+    synchronize(queue);
+    std::memmove(host, pointer_to(from), bytes);
+  }
+  void synchronize(void* queue) override {
+    if (queue != nullptr) fail(Status::invalid_argument, "queue is {}, but the CPU has no queues: pass null", queue);
+  }
+
+  void check(std::span<const Reach> reaches, int element_bytes, void* queue) override {
+    synchronize(queue);
+    for (const Reach& reach : reaches) check_alignment(reach, element_bytes / 2);
+  }
+
+  std::vector<double> time(const std::function<void(void*)>& work, int repeats) override {
+    work(nullptr);
+    std::vector<double> seconds;
+    for (int i = 0; i < repeats; ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      work(nullptr);
+      seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
+    return seconds;
+  }
+
+ private:
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::int64_t host_memory_bytes() { return std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE); }
+
+std::shared_ptr<Device> make_host(std::string description, const Limits& limits) {
+  return std::make_shared<Host>(DeviceInfo{"cpu", std::move(description), host_memory_bytes(), nullptr, limits});
+}
+
+}  // namespace loomfft::runtime

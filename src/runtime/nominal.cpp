@@ -1,0 +1,83 @@
+// Stand-ins for GPUs that are not present.
+#include <algorithm>
+#include <array>
+
+#include "print/printer.hpp"
+#include "runtime/registry.hpp"
+
+namespace loomfft::runtime {
+namespace {
+
+struct Card {
+  const char* target;
+  const char* model;
+  int units;
+  int shared_kib;
+  int threads_per_unit;
+  int groups_per_unit;
+  double fp32_per_cycle;
+  double fp64_per_cycle;
+  double bytes_per_cycle;
+};
+
+constexpr std::array cards{
+    Card{"sm_75", "T4", 40, 64, 1024, 16, 64, 2, 4.5},
+    Card{"sm_80", "A100", 108, 164, 2048, 32, 64, 32, 12.0},
+    Card{"sm_86", "RTX 3090", 82, 100, 1536, 16, 128, 2, 6.1},
+    Card{"sm_89", "RTX 4090", 128, 100, 1536, 24, 128, 2, 2.8},
+    Card{"sm_90", "H100", 132, 228, 2048, 32, 128, 64, 11.543},
+};
+
+class Nominal final : public Gpu {
+ public:
+  explicit Nominal(const Card& card) {
+    const int overhead = card.shared_kib > 64 ? 1024 : 0;
+    const std::int64_t shared = std::int64_t{1024} * card.shared_kib;
+    info_ = {.name = card.target,
+             .description = fmt::format("a nominal {}", card.model),
+             .limits = {.units = card.units,
+                        .tile_bytes = shared - overhead,
+                        .max_groups = INT32_MAX,
+                        .threads_per_unit = card.threads_per_unit,
+                        .groups_per_unit = card.groups_per_unit,
+                        .shared_per_unit = shared,
+                        .shared_overhead = overhead,
+                        .fp32_per_cycle = card.fp32_per_cycle,
+                        .fp64_per_cycle = card.fp64_per_cycle,
+                        .bytes_per_cycle = card.bytes_per_cycle}};
+  }
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+  [[nodiscard]] std::string source(const ir::Kernel& kernel) const override {
+    return print::source(kernel, print::cuda);
+  }
+
+  void* allocate(std::int64_t /*bytes*/) override { refuse(); }
+  void free(void* /*buffer*/) noexcept override {}
+  void upload(Address /*to*/, const void* /*host*/, std::int64_t /*bytes*/, void* /*queue*/) override { refuse(); }
+  void download(Address /*from*/, void* /*host*/, std::int64_t /*bytes*/, void* /*queue*/) override { refuse(); }
+  void synchronize(void* /*queue*/) override { refuse(); }
+  void check(std::span<const Reach> /*reaches*/, int /*element_bytes*/, void* /*queue*/) override { refuse(); }
+  std::vector<double> time(const std::function<void(void*)>& /*work*/, int /*repeats*/) override { refuse(); }
+  std::shared_ptr<const Kernel> compile(const ir::Kernel& /*kernel*/) override { refuse(); }
+
+ private:
+  [[noreturn]] void refuse() const {
+    fail(Status::unsupported, "{} only stands in for a GPU: open a real device to run anything", info_.name);
+  }
+
+  DeviceInfo info_;
+};
+
+}  // namespace
+
+std::shared_ptr<Gpu> nominal_gpu(const std::string& target) {
+  std::string known;
+  for (const Card& card : cards) {
+    if (target == card.target) return std::make_shared<Nominal>(card);
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", card.target);
+  }
+  fail(Status::invalid_argument, "target is \"{}\": choose one of {}", target, known);
+}
+
+}  // namespace loomfft::runtime
