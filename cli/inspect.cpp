@@ -2,6 +2,7 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "core/error.hpp"
+#include "exec/devices.hpp"
 #include "exec/preview.hpp"
 #include "loomfft.hpp"
 #include "runtime/registry.hpp"
@@ -30,7 +31,7 @@ Problem problem_of(const PlanArguments& arguments) {
 }
 
 std::shared_ptr<runtime::Device> device_for(const std::string& name, const PlanArguments& arguments) {
-  if (arguments.target.empty()) return runtime::open_device(name);
+  if (arguments.target.empty()) return exec::open_device(name);
   if (!name.empty()) fail(Status::invalid_argument, "--target takes the place of --device: give one of them");
   return runtime::nominal_gpu(arguments.target);
 }

@@ -12,7 +12,7 @@ function(loomfft_add_peer name)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE ${ARGN} CUDA::cuda_driver)
   set_target_properties(${target} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                                             INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
+                                             INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR} BUILD_WITH_INSTALL_RPATH ON)
   add_dependencies(loomfft_peers ${target})
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/loomfft)
 endfunction()
@@ -40,7 +40,7 @@ if(LOOMFFT_VKFFT_DIR AND TARGET CUDA::nvrtc)
     loomfft_add_peer(vkfft CUDA::cudart CUDA::nvrtc)
     target_include_directories(loomfft_peer_vkfft SYSTEM PRIVATE ${LOOMFFT_VKFFT_DIR})
     target_compile_definitions(loomfft_peer_vkfft PRIVATE VKFFT_BACKEND=1)
-    # Its host code only writes kernels, and takes minutes to optimise.
+    # Its host code only writes kernels, so optimising it would only slow the build.
     target_compile_options(loomfft_peer_vkfft PRIVATE -O0 -w)
   else()
     message(STATUS "The benchmark goes without VkFFT: ${LOOMFFT_VKFFT_DIR} does not hold a recent enough one")

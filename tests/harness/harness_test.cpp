@@ -9,7 +9,7 @@
 #include "check/compare.hpp"
 #include "check/random.hpp"
 #include "check/selftest.hpp"
-#include "runtime/registry.hpp"
+#include "exec/devices.hpp"
 
 namespace loomfft::check {
 namespace {
@@ -61,7 +61,7 @@ class FaultyDevice final : public runtime::Device {
   }
 
  private:
-  std::shared_ptr<runtime::Device> cpu_ = runtime::open_device("cpu");
+  std::shared_ptr<runtime::Device> cpu_ = exec::open_device("cpu");
   Damage damage_;
   int downloads_ = 0;
 };
@@ -89,8 +89,9 @@ TEST(Selftest, NamesEachKindOfFault) {
 
 TEST(BenchReport, CountsTheFasterPeerOfEachCaseAndNoFailedOne) {
   bench::Results results{.libraries = {{"loomfft", "1"}, {"A", "1"}, {"B", "1"}}};
+  const bench::Job job{.shape = {37}};
   const auto add = [&](const std::vector<bench::Timing>& timings) {
-    results.cases.push_back({.suite = "any", .job = {{37}}, .floor_seconds = 0.5, .timings = timings});
+    results.cases.push_back({.suite = "any", .job = job, .floor_seconds = 0.5, .timings = timings});
   };
   add({{.seconds = 1}, {.seconds = 2}, {.seconds = 3}});
   add({{.seconds = 4}, {.failure = "wrong result"}, {.seconds = 48}});
