@@ -1,10 +1,11 @@
 // The fastest plain copy that we know for each kind of device.
 #include "bench/floor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
-#include "check/host.hpp"
+#include "cpu/threads.hpp"
 #include "ir/builder.hpp"
 
 namespace loomfft::bench {
@@ -42,7 +43,8 @@ Copier::Copier(std::shared_ptr<runtime::Device> device) : device_(std::move(devi
 void Copier::copy(void* from, void* to, std::int64_t bytes, void* queue) const {
   const std::int64_t groups = bytes / granule;
   if (!kernel_) {
-    check::for_blocks(groups, granule, [&](std::int64_t first, std::int64_t end) {
+    // The library's own threads, which are already running. Each takes one piece, so that memcpy can stream it.
+    cpu::parallel_for(groups, (groups - 1) / cpu::core_count() + 1, [&](std::int64_t first, std::int64_t end) {
       std::memcpy(runtime::pointer_to({to, first * granule}), runtime::pointer_to({from, first * granule}),
                   (end - first) * granule);
     });
