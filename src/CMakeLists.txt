@@ -19,6 +19,8 @@ target_include_directories(loomfft_code PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PRO
 target_link_libraries(loomfft_code PUBLIC fmt::fmt hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 # Roots of unity and the CPU's results must round as written, whatever flags a parent project sets.
 target_compile_options(loomfft_code PRIVATE -fno-fast-math -ffp-contract=off)
+# At -O3, GCC 12's loop unswitching miscompiles butterfly_product. Nothing here gains from that level.
+target_compile_options(loomfft_code PRIVATE $<$<CONFIG:Release>:-O2>)
 set_source_files_properties(api/edge.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_VERSION="${PROJECT_VERSION}")
 
 # Everything, for the command and the tests. The naive evaluator is of no use to the shared library.

@@ -27,7 +27,8 @@ struct Limits {
   int max_registers = 255;      // of one thread, four bytes each
   double fp32_per_cycle = 128;  // instructions of one unit
   double fp64_per_cycle = 64;
-  double bytes_per_cycle = 13;  // one unit's share of the memory's bandwidth
+  double bytes_per_cycle = 13;         // one unit's share of the memory's bandwidth
+  std::int64_t cache_bytes = 4 << 20;  // the last level, which all units share
 
   // Vector loops.
   int vector_bytes = 16;

@@ -1,3 +1,9 @@
+// A unit works on several tiles at once, and goes at the pace of the slowest of three things: its share of the memory's
+// bandwidth, its own instructions, and the latency that the other tiles fail to hide.
+//
+// The constants are a least-squares fit to the times of 2,818 kernels on an H100: several tilings for each pass of the
+// benchmark's shapes and of 90 random ones, on 512 MiB. The median error is 3%, and the tiling that the model picks
+// is 2% slower than the best one measured.
 #include "plan/group_cost.hpp"
 
 #include <algorithm>
@@ -12,6 +18,34 @@ namespace {
 
 constexpr int line_bytes = 128;
 constexpr int sector_bytes = 32;
+constexpr double first_level_beside_shared = 22e3;  // bytes of cache that remain when shared memory is full
+
+// Memory, as shares of the time for the useful bytes.
+constexpr double per_wasted_line = 0.098;
+constexpr double per_wasted_sector = 0.53;  // of a store
+constexpr double bytes_per_stored_run = 4.4;
+constexpr double per_full_first_level = 0.059;  // loads in flight need room there
+
+// Instructions.
+constexpr double per_butterfly = 12;        // for its addresses
+constexpr double arithmetic_stalls = 1.15;  // cycles for each one at the peak rate
+constexpr double cycles_per_cache_line = 0.565;
+constexpr double odd_radix_conflicts = 1.25;
+constexpr double per_table_overflow = 1.4;  // of table loads, when the tables are as large as the cache
+constexpr double cached_instructions = 7700;
+
+// Registers.
+constexpr double base_registers = 18;
+constexpr double cycles_per_spill = 0.22;
+constexpr double prime_temporaries = 0.35;  // for each element of a long prime butterfly
+
+// Latency, in cycles.
+constexpr double per_launch = 3000;
+constexpr double per_tile = 1740;
+constexpr double per_stage = 325;
+constexpr double per_instruction = 1.06;
+constexpr double exposed_memory = 0.156;
+constexpr double exposed_work = 0.79;
 
 // The instructions of the butterflies in algebra/butterflies-inl.hpp.
 double butterfly_arithmetic(int n) {
@@ -28,16 +62,18 @@ std::int64_t run_alignment(const Schedule& schedule, const Access& access, std::
   std::int64_t alignment = line_bytes;
   for (const Form::Term& term : access.offset.terms()) {
     const bool moves = schedule.extents[term.dim] > 1;
-    if (moves && std::abs(term.weight) >= run) alignment = std::gcd(alignment, term.weight * bytes);
+    if (moves && std::abs(term.weight) >= run) alignment = std::gcd(alignment, term.weight % line_bytes * bytes);
   }
   return alignment;
 }
 
 // The bytes of all the blocks that a run touches, on average, over its own bytes.
-double overfetch(double run, double alignment, double block) {
-  const double step = std::min(alignment, block);
-  return (block + step * (std::ceil(run / step) - 1)) / run;
+double overfetch(std::int64_t run_bytes, std::int64_t alignment, std::int64_t block) {
+  const std::int64_t step = std::min(alignment, block);
+  return static_cast<double>(block + round_up(run_bytes, step) - step) / static_cast<double>(run_bytes);
 }
+
+double fourth_power(double x) { return x * x * x * x; }
 
 }  // namespace
 
@@ -52,107 +88,148 @@ std::int64_t contiguous_run(const Schedule& schedule, const Dims& order, const A
 
 GroupCost::GroupCost(const Pass& pass, const Schedule& schedule, const Limits& limits, Precision precision)
     : limits_(limits),
-      precision_(precision),
+      element_bytes_(element_bytes(precision)),
+      arithmetic_per_cycle_(precision == Precision::fp32 ? limits.fp32_per_cycle : limits.fp64_per_cycle),
       tile_elements_(schedule.tile_elements()),
-      tiles_(static_cast<double>(schedule.tiles(pass.counted ? pass.extents[*pass.counted] : 1))) {
-  const int bytes = element_bytes(precision);
-  const std::size_t last = schedule.stages.size() - 1;
-  const auto traffic = [&](const Access& whole, const Access& access) {
-    const std::int64_t run = contiguous_run(schedule, in_memory_order(schedule.digits, access.offset), access);
-    return Traffic{elements_moved(pass, whole) * bytes / tiles_, static_cast<double>(run * bytes),
-                   static_cast<double>(run_alignment(schedule, access, run, bytes))};
-  };
-  load_ = traffic(pass.load, schedule.load);
-  store_ = traffic(pass.store, schedule.store);
-
-  for (std::size_t i = 0; i <= last; ++i) {
-    const Stage& stage = schedule.stages[i];
+      tiles_(static_cast<double>(schedule.tiles(pass.counted ? pass.extents[*pass.counted] : 1))),
+      load_(traffic(schedule, 0, schedule.load, elements_moved(pass, pass.load))),
+      store_(traffic(schedule, schedule.stages.size() - 1, schedule.store, elements_moved(pass, pass.store))) {
+  for (const Stage& stage : schedule.stages) {
     const auto radix = static_cast<double>(schedule.radix(stage));
-    StageWork work{.radix = schedule.radix(stage), .live_elements = radix};
-    const auto access = [&](double count, double overhead = 1) {
-      work.accesses += count;
-      work.cache_bytes += count * bytes * overhead;
-    };
-    const auto global_access = [&](const Access& where, Traffic& side) {
-      const std::int64_t run = contiguous_run(schedule, schedule.lanes(i), where);
-      const double piece = static_cast<double>(std::min<std::int64_t>(run, limits.subgroup) * bytes);
-      side.lane_run = piece;
-      const double present = side.bytes / bytes / static_cast<double>(tile_elements_);
-      access(radix * present, overfetch(piece, run_alignment(schedule, where, run, bytes), line_bytes));
-    };
-    i == 0 ? global_access(schedule.load, load_) : access(radix);
-    i == last ? global_access(schedule.store, store_) : access(radix);
-    const double tabled = std::min(radix - 1, 2 * std::sqrt(radix) - 2);
-    for (const Step& step : stage.steps) {
-      std::visit(Overloaded{
-                     [&](const algebra::Dft&) { work.arithmetic += butterfly_arithmetic(static_cast<int>(radix)); },
-                     [&](const algebra::Remap&) {},
-                     [&](const algebra::Scale&) { work.arithmetic += 2 * radix; },
-                     [&](const algebra::Twiddle& twiddle) {
-                       const bool own = stage.digit && twiddle.a == Form(*stage.digit);
-                       work.arithmetic += 4 * (2 * radix - 2 - tabled) + (own ? 0 : 4 * std::sqrt(radix) + 12);
-                       access(tabled);
-                       if (!own) access(2, 8);
-                       work.live_elements = std::max(work.live_elements, radix + tabled);
-                     },
-                     [&](const algebra::Lookup& lookup) {
-                       const double size = static_cast<double>(lookup.index.largest(schedule.extents) + 1);
-                       const double used = lookup.table.padded > 0 ? radix : radix * lookup.table.length / size;
-                       work.arithmetic += 4 * used;
-                       access(used);
-                       work.live_elements = std::max(work.live_elements, 1.5 * radix);
-                     },
-                 },
-                 step);
+    StageWork work{.radix = schedule.radix(stage), .live = radix};
+    for (const auto& [is_end, side] :
+         {std::pair(&stage == &schedule.stages.front(), load_), std::pair(&stage == &schedule.stages.back(), store_)}) {
+      work.global += is_end ? radix * side.bytes / element_bytes_ / static_cast<double>(tile_elements_) : 0;
+      work.shared += is_end ? 0 : radix;
+    }
+    for (const Step& step : stage.steps) add_step(step, schedule, stage, work);
+    if (work.radix > 8 && smallest_factor(static_cast<int>(work.radix)) == work.radix) {
+      // In fp64 the constants take registers too.
+      work.live += radix * prime_temporaries * (precision == Precision::fp64 ? 1.25 : 1);
     }
     stages_.push_back(work);
   }
 }
 
+GroupCost::Traffic GroupCost::traffic(const Schedule& schedule, std::size_t stage, const Access& access,
+                                      double elements) const {
+  const std::int64_t run = contiguous_run(schedule, in_memory_order(schedule.digits, access.offset), access);
+  const std::int64_t lane_run = contiguous_run(schedule, schedule.lanes(stage), access);
+  const std::int64_t request = std::min<std::int64_t>(lane_run, limits_.subgroup) * element_bytes_;
+  const std::int64_t request_alignment = run_alignment(schedule, access, lane_run, element_bytes_);
+  const double bytes = elements * element_bytes_ / tiles_;
+  return {bytes,
+          bytes * overfetch(run * element_bytes_, run_alignment(schedule, access, run, element_bytes_), line_bytes),
+          bytes * overfetch(request, request_alignment, line_bytes), static_cast<double>(run * element_bytes_),
+          overfetch(request, request_alignment, sector_bytes) - 1};
+}
+
+// This mirrors kernel/maps.cpp.
+void GroupCost::add_step(const Step& step, const Schedule& schedule, const Stage& stage, StageWork& work) {
+  const auto radix = static_cast<double>(work.radix);
+  const auto add_twiddle = [&](const algebra::Twiddle& twiddle) {
+    const double loaded = std::min(radix - 1, 2 * std::sqrt(radix) - 2);
+    const bool has_common_factor = !stage.digit || twiddle.a != Form(*stage.digit);
+    work.arithmetic += 4 * (2 * radix - 2 - loaded) + (has_common_factor ? 4 * std::sqrt(radix) + 12 : 0);
+    work.tabled += loaded + (has_common_factor ? 2 : 0);
+    work.live = std::max(work.live, radix + loaded + (has_common_factor ? 3 : 0));
+    // An inverse shares the forward transform's tables.
+    const auto entries = static_cast<double>(std::min<std::int64_t>(twiddle.b.largest(schedule.extents) + 1, 4096));
+    if (spectra_ == 0 || has_common_factor) table_elements_ += loaded * entries;
+  };
+  const auto add_lookup = [&](const algebra::Lookup& lookup) {
+    const bool is_spectrum = lookup.table.kind == algebra::Table::Kind::chirp_spectrum;
+    const auto size = static_cast<double>(lookup.index.largest(schedule.extents) + 1);
+    const double entries = is_spectrum ? size : static_cast<double>(lookup.table.length);
+    work.arithmetic += 4 * radix * entries / size;
+    work.tabled += radix * entries / size;
+    work.live = std::max(work.live, 1.5 * radix);
+    if (spectra_ == 0 || is_spectrum) table_elements_ += entries;
+    spectra_ += is_spectrum ? 1 : 0;
+  };
+  std::visit(Overloaded{
+                 [&](const algebra::Dft&) { work.arithmetic += butterfly_arithmetic(static_cast<int>(work.radix)); },
+                 [&](const algebra::Remap&) {},
+                 [&](const algebra::Scale&) { work.arithmetic += 2 * radix; },
+                 add_twiddle,
+                 add_lookup,
+             },
+             step);
+}
+
+// A unit's registers come in four banks, each for whole subgroups, and are given out in eights.
+int GroupCost::resident_groups(int threads, double registers) const {
+  const std::int64_t held = round_up(std::min<std::int64_t>(std::llround(registers), limits_.max_registers), 8);
+  const std::int64_t subgroups = limits_.registers_per_unit / 4 / (held * limits_.subgroup) * 4;
+  const std::int64_t shared = stages_.size() > 1 ? tile_elements_ * element_bytes_ * 103 / 100 : 1;  // with padding
+  const std::int64_t groups = std::min<std::int64_t>({limits_.groups_per_unit, limits_.threads_per_unit / threads,
+                                                      subgroups / ceil_div(threads, limits_.subgroup),
+                                                      limits_.shared_per_unit / (shared + limits_.shared_overhead)});
+  return static_cast<int>(std::max<std::int64_t>(groups, 1));
+}
+
+double GroupCost::memory_cycles(double first_level_bytes) const {
+  const auto with_waste = [](const Traffic& side) {
+    return side.bytes + per_wasted_line * (side.line_bytes - side.bytes);
+  };
+  const double loads = with_waste(load_) + load_.bytes * per_full_first_level * load_.line_bytes / first_level_bytes;
+  const double stores = with_waste(store_) + store_.bytes * (bytes_per_stored_run / store_.run_bytes +
+                                                             per_wasted_sector * store_.sector_waste);
+  // A spectrum competes with the data for the last-level cache.
+  const double missed = std::min(1.0, 2 * table_elements_ * element_bytes_ / static_cast<double>(limits_.cache_bytes));
+  const double spectra = missed * spectra_ * static_cast<double>(tile_elements_) * element_bytes_;
+  return (loads + stores + spectra) / limits_.bytes_per_cycle;
+}
+
 GroupEstimate GroupCost::with_threads(int threads) const {
-  const int bytes = element_bytes(precision_);
-  GroupEstimate e;
+  // `code` is of one thread. The other sums are of the tile, with every subgroup counted as full.
+  double code = 0;
   double live = 0;
+  double instructions = 0;
+  StageWork sum;
+  bool has_odd_radix = false;
   for (const StageWork& stage : stages_) {
     const std::int64_t butterflies = tile_elements_ / stage.radix;
     const auto rounds = static_cast<double>(ceil_div(butterflies, threads));
     const auto busy = static_cast<double>(round_up(butterflies, limits_.subgroup));
-    const double instructions = stage.arithmetic + stage.accesses + 12;
-    e.arithmetic +=
-        busy * stage.arithmetic / (precision_ == Precision::fp32 ? limits_.fp32_per_cycle : limits_.fp64_per_cycle);
-    e.issue += busy * instructions / limits_.fp32_per_cycle;
-    e.cache += busy * stage.cache_bytes / line_bytes;
-    e.rounds += rounds;
-    e.code += rounds * instructions;
-    live = std::max(live, stage.live_elements + (&stage == stages_.data() ? (rounds - 1) * stage.radix : 0));
+    const double each = stage.arithmetic + stage.global + stage.shared + stage.tabled + per_butterfly;
+    code += rounds * each;
+    // The first stage loads for all its rounds at once.
+    live =
+        std::max(live, stage.live + (&stage == stages_.data() ? (rounds - 1) * static_cast<double>(stage.radix) : 0));
+    instructions += busy * each;
+    sum.arithmetic += busy * stage.arithmetic;
+    sum.shared += busy * stage.shared;
+    sum.tabled += busy * stage.tabled;
+    has_odd_radix = has_odd_radix || (stage.radix & (stage.radix - 1)) != 0;
   }
-  e.registers = live * bytes / 4 + 18;
-  const auto available = static_cast<double>(
-      std::min(limits_.max_registers,
-               limits_.registers_per_unit / static_cast<int>(round_up(threads, 4 * limits_.subgroup)) / 8 * 8));
-  e.spilled = std::max(0.0, e.registers - available);
-  const std::int64_t shared = stages_.size() > 1 ? tile_elements_ * bytes * 103 / 100 : 0;
-  const auto held = round_up(static_cast<std::int64_t>(std::min(e.registers, available)), 8);
-  const std::int64_t subgroups = limits_.registers_per_unit / 4 / (held * limits_.subgroup) * 4;
-  e.resident_groups = static_cast<int>(std::max<std::int64_t>(
-      1, std::min<std::int64_t>({limits_.groups_per_unit, limits_.threads_per_unit / threads,
-                                 subgroups / ceil_div(threads, limits_.subgroup),
-                                 limits_.shared_per_unit / (shared + limits_.shared_overhead + 1)})));
 
-  const auto memory_cycles = [&](const Traffic& t) {
-    return t.bytes / limits_.bytes_per_cycle * (1 + 12 / t.run) *
-           std::sqrt(overfetch(t.run, t.alignment, sector_bytes));
-  };
-  const double memory = memory_cycles(load_) + memory_cycles(store_);
-  const double cache = e.cache + e.spilled * threads * 16 / line_bytes;
-  const double compute =
-      std::pow(std::pow(std::max(e.arithmetic, e.issue) * 1.15, 3) + std::pow(cache * 1.15, 3), 1 / 3.0);
+  const double registers = base_registers + live * element_bytes_ / 4;
+  const int resident = resident_groups(threads, registers);
+  const std::int64_t lanes = round_up(resident * ceil_div(threads, limits_.subgroup), 4) * limits_.subgroup;
+  const std::int64_t allowed =
+      std::min<std::int64_t>(limits_.max_registers, limits_.registers_per_unit / lanes / 8 * 8);
+  const std::int64_t shared = (stages_.size() > 1 ? tile_elements_ * element_bytes_ : 0) + limits_.shared_overhead;
+  const double first_level =
+      first_level_beside_shared + static_cast<double>(limits_.shared_per_unit - resident * shared);
+
+  const double table_overflow = std::min(table_elements_ * element_bytes_ / first_level, 2.0);
+  const double cached_elements =
+      sum.shared * (has_odd_radix ? odd_radix_conflicts : 1) + sum.tabled * (1 + per_table_overflow * table_overflow);
+  const double cache = (cached_elements * element_bytes_ + load_.request_bytes + store_.request_bytes) / line_bytes *
+                       cycles_per_cache_line;
+  const double issue =
+      std::max(instructions / limits_.fp32_per_cycle, arithmetic_stalls * sum.arithmetic / arithmetic_per_cycle_);
+  const double work = std::hypot(issue, cache) * (1 + fourth_power(code / cached_instructions)) +
+                      cycles_per_spill * threads * std::max(0.0, registers - static_cast<double>(allowed));
+  const double memory = memory_cycles(first_level);
+
   const double per_unit = std::ceil(tiles_ / limits_.units);
-  const double together = std::min<double>(e.resident_groups, per_unit);
-  const double latency = (1200 + 100 * e.rounds + 1.5 * e.code + 0.5 * memory + 0.5 * compute) / together;
-  const double per_tile = std::pow(std::pow(memory, 6) + std::pow(compute, 6) + std::pow(latency, 6), 1 / 6.0);
-  e.cycles = 3000 + per_unit * per_tile;
-  return e;
+  const double alone = per_tile + per_stage * static_cast<double>(stages_.size()) + per_instruction * code +
+                       exposed_memory * memory + exposed_work * work;
+  const double latency = alone / std::min<double>(resident, per_unit);
+  const double slowest = std::sqrt(std::sqrt(fourth_power(memory) + fourth_power(work) + fourth_power(latency)));
+  return {resident, per_launch + per_unit * slowest};
 }
 
 }  // namespace loomfft::plan

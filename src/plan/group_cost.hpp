@@ -1,4 +1,4 @@
-// The cost model for work groups.
+// The cost model for work groups: how long a pass takes, from what a tile asks of memory, arithmetic and registers.
 #pragma once
 
 #include <vector>
@@ -12,17 +12,9 @@ namespace loomfft::plan {
 // How many elements in a row are neighbours in memory, when `order` is walked with its first digit fastest.
 std::int64_t contiguous_run(const Schedule& schedule, const Dims& order, const Access& access);
 
-// What one tile asks of one unit.
 struct GroupEstimate {
-  int resident_groups = 1;
-  double registers = 0;
-  double spilled = 0;
-  double arithmetic = 0;
-  double issue = 0;
-  double cache = 0;
-  double rounds = 0;
-  double code = 0;
-  double cycles = 0;  // of the whole pass
+  int resident_groups;
+  double cycles;  // of the whole pass
 };
 
 class GroupCost {
@@ -30,28 +22,41 @@ class GroupCost {
   GroupCost(const Pass& pass, const Schedule& schedule, const Limits& limits, Precision precision);
   [[nodiscard]] GroupEstimate with_threads(int threads) const;
 
-  struct Traffic {
-    double bytes;  // of one tile
-    double run;    // bytes in a row
-    double alignment;
-    double lane_run;
-  };
-
-  // For one butterfly.
+ private:
+  // Of one butterfly. All but the first two count elements.
   struct StageWork {
     std::int64_t radix = 1;
     double arithmetic = 0;
-    double accesses = 0;     // loads and stores
-    double cache_bytes = 0;  // through shared memory and the first-level cache
-    double live_elements = 0;
+    double global = 0;
+    double shared = 0;
+    double tabled = 0;
+    double live = 0;
   };
 
+  // Of one tile's load or store.
+  struct Traffic {
+    double bytes = 0;
+    double line_bytes = 0;     // of the cache lines that the tile touches
+    double request_bytes = 0;  // of the cache lines that each subgroup's requests touch
+    double run_bytes = 0;      // in a row
+    double sector_waste = 0;   // the share of partly used sectors, in each subgroup's requests
+  };
+
+  [[nodiscard]] Traffic traffic(const Schedule& schedule, std::size_t stage, const Access& access,
+                                double elements) const;
+  void add_step(const Step& step, const Schedule& schedule, const Stage& stage, StageWork& work);
+  [[nodiscard]] int resident_groups(int threads, double registers) const;
+  [[nodiscard]] double memory_cycles(double first_level_bytes) const;
+
   const Limits& limits_;
-  Precision precision_;
+  int element_bytes_;
+  double arithmetic_per_cycle_;
   std::int64_t tile_elements_;
   double tiles_;
   Traffic load_;
   Traffic store_;
+  double table_elements_ = 0;
+  int spectra_ = 0;
   std::vector<StageWork> stages_;
 };
 

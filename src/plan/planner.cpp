@@ -22,7 +22,8 @@ struct Route {
   std::vector<int> ends{};
 
   [[nodiscard]] bool beats(const Route& other) const {
-    return std::pair(needs_scratch, cycles) < std::pair(other.needs_scratch, other.cycles);
+    constexpr double margin = 1.003;  // among equals, the simpler method was proposed first
+    return std::pair(needs_scratch, cycles * margin) < std::pair(other.needs_scratch, other.cycles);
   }
 };
 

@@ -18,14 +18,15 @@ struct Card {
   double fp32_per_cycle;
   double fp64_per_cycle;
   double bytes_per_cycle;
+  std::int64_t cache_mib;
 };
 
 constexpr std::array cards{
-    Card{"sm_75", "T4", 40, 64, 1024, 16, 64, 2, 4.5},
-    Card{"sm_80", "A100", 108, 164, 2048, 32, 64, 32, 12.0},
-    Card{"sm_86", "RTX 3090", 82, 100, 1536, 16, 128, 2, 6.1},
-    Card{"sm_89", "RTX 4090", 128, 100, 1536, 24, 128, 2, 2.8},
-    Card{"sm_90", "H100", 132, 228, 2048, 32, 128, 64, 11.543},
+    Card{"sm_75", "T4", 40, 64, 1024, 16, 64, 2, 4.5, 4},
+    Card{"sm_80", "A100", 108, 164, 2048, 32, 64, 32, 12.0, 40},
+    Card{"sm_86", "RTX 3090", 82, 100, 1536, 16, 128, 2, 6.1, 6},
+    Card{"sm_89", "RTX 4090", 128, 100, 1536, 24, 128, 2, 2.8, 72},
+    Card{"sm_90", "H100", 132, 228, 2048, 32, 128, 64, 11.543801652892562, 50},
 };
 
 class Nominal final : public Gpu {
@@ -44,7 +45,8 @@ class Nominal final : public Gpu {
                         .shared_overhead = overhead,
                         .fp32_per_cycle = card.fp32_per_cycle,
                         .fp64_per_cycle = card.fp64_per_cycle,
-                        .bytes_per_cycle = card.bytes_per_cycle}};
+                        .bytes_per_cycle = card.bytes_per_cycle,
+                        .cache_bytes = card.cache_mib << 20}};
   }
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }

@@ -1,7 +1,6 @@
 #include "runtime/cuda/compiler.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <memory>
 #include <vector>
@@ -101,7 +100,9 @@ Binary compile(const std::string& source, int architecture, int driver_major) {
   const bool is_known = later[-1] == architecture;
   const std::string target = fmt::format("--gpu-architecture={}_{}", is_known ? "sm" : "compute", later[-1]);
   // The IR has already fused what should be.
-  const std::array options{target.c_str(), "--fmad=false", "--ptxas-options=-v"};
+  std::vector options{target.c_str(), "--fmad=false", "--ptxas-options=-v"};
+  // Later versions would write to a cache in the user's home, and wait for one another's lock on it.
+  if (std::pair(api.major, api.minor) >= std::pair(12, 9)) options.push_back("--no-cache");
 
   void* program = nullptr;
   int result = api.create_program(&program, source.c_str(), "loomfft.cu", 0, nullptr, nullptr);

@@ -35,7 +35,8 @@ Limits limits_of(int device) {
                 .groups_per_unit = attribute(device, max_blocks_per_multiprocessor),
                 .shared_per_unit = attribute(device, shared_per_multiprocessor),
                 .shared_overhead = attribute(device, reserved_shared_per_block),
-                .registers_per_unit = attribute(device, registers_per_multiprocessor)};
+                .registers_per_unit = attribute(device, registers_per_multiprocessor),
+                .cache_bytes = std::max(attribute(device, cache_bytes), 1)};
   const int architecture = 10 * attribute(device, major) + attribute(device, minor);
   limits.fp32_per_cycle = architecture == 60 || (architecture >= 70 && architecture <= 80) ? 64 : 128;
   limits.fp64_per_cycle = limits.fp32_per_cycle / std::max(attribute(device, fp32_per_fp64), 1);

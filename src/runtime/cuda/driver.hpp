@@ -29,6 +29,7 @@ enum class DeviceAttribute : int {
   multiprocessors = 16,
   memory_clock_khz = 36,
   memory_bus_bits = 37,
+  cache_bytes = 38,
   max_threads_per_multiprocessor = 39,
   major = 75,
   minor = 76,
