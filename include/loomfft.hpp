@@ -205,6 +205,30 @@ inline std::vector<Axis> row_major(const std::vector<std::int64_t>& shape, const
   return axes;
 }
 
+namespace detail {
+// The result points into `axes`.
+inline loom_problem to_plain(const Problem& problem, std::vector<loom_axis>& axes) {
+  axes.assign(problem.axes.size(), loom_axis{});
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    axes[i].size = sizeof(loom_axis);
+    axes[i].extent = problem.axes[i].extent;
+    axes[i].input_stride = problem.axes[i].input_stride;
+    axes[i].output_stride = problem.axes[i].output_stride;
+    axes[i].kind = static_cast<loom_axis_kind>(problem.axes[i].kind);
+  }
+  loom_problem plain{};
+  plain.size = sizeof plain;
+  plain.axes = axes.data();
+  plain.rank = static_cast<std::int32_t>(axes.size());
+  plain.precision = static_cast<loom_precision>(problem.precision);
+  plain.direction = static_cast<loom_direction>(problem.direction);
+  plain.placement = static_cast<loom_placement>(problem.placement);
+  plain.scaling = static_cast<loom_scaling>(problem.scaling);
+  plain.factor = problem.factor;
+  return plain;
+}
+}  // namespace detail
+
 struct Launch {
   const void* input = nullptr;
   std::uint64_t input_offset = 0;
@@ -223,23 +247,8 @@ struct Launch {
 class Plan {
  public:
   Plan(const Device& device, const Problem& problem) : precision_(problem.precision) {
-    std::vector<loom_axis> axes(problem.axes.size());
-    for (std::size_t i = 0; i < axes.size(); ++i) {
-      axes[i].size = sizeof(loom_axis);
-      axes[i].extent = problem.axes[i].extent;
-      axes[i].input_stride = problem.axes[i].input_stride;
-      axes[i].output_stride = problem.axes[i].output_stride;
-      axes[i].kind = static_cast<loom_axis_kind>(problem.axes[i].kind);
-    }
-    loom_problem plain{};
-    plain.size = sizeof plain;
-    plain.axes = axes.data();
-    plain.rank = static_cast<std::int32_t>(axes.size());
-    plain.precision = static_cast<loom_precision>(problem.precision);
-    plain.direction = static_cast<loom_direction>(problem.direction);
-    plain.placement = static_cast<loom_placement>(problem.placement);
-    plain.scaling = static_cast<loom_scaling>(problem.scaling);
-    plain.factor = problem.factor;
+    std::vector<loom_axis> axes;
+    const loom_problem plain = detail::to_plain(problem, axes);
     loom_plan* handle = nullptr;
     detail::check(loom_plan_create(device.handle(), &plain, &handle));
     handle_.reset(handle, loom_plan_release);

@@ -43,6 +43,13 @@ class Layout {
     }
   }
 
+  // Makes room for another array with the same origin.
+  void share_with(const Layout& other) {
+    const std::int64_t after = std::max(size_ - origin_, other.size_ - other.origin_);
+    origin_ = std::max(origin_, other.origin_);
+    size_ = origin_ + after;
+  }
+
   [[nodiscard]] std::int64_t origin() const { return origin_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
   [[nodiscard]] std::int64_t elements() const { return elements_; }
@@ -120,11 +127,12 @@ std::vector<std::complex<Real>> transform(const loom::Device& device, const Tria
                .batch_count = trial.batch_count});
 
   if (separate && !same_bits(input.to_vector(), host)) throw std::runtime_error("the input buffer changed");
-  host = output.to_vector();
+  if (separate) host.assign(to.size(), poison<Real>);
+  std::vector<Element> after = output.to_vector();
   std::vector<Element> result;
   result.reserve(to.elements());
-  to.for_each([&](std::int64_t place) { result.push_back(std::exchange(host[place], poison<Real>)); });
-  if (!same_bits(host, std::vector<Element>(host.size(), poison<Real>))) {
+  to.for_each([&](std::int64_t place) { result.push_back(std::exchange(after[place], host[place])); });
+  if (!same_bits(after, host)) {
     throw std::runtime_error("memory between or around the output's elements changed");
   }
   return result;
@@ -133,9 +141,13 @@ std::vector<std::complex<Real>> transform(const loom::Device& device, const Tria
 template <class Real>
 double measure_error(const loom::Device& device, const Trial& trial) {
   const Axes axes = launched_axes(trial);
-  const Layout from(axes, &loom::Axis::input_stride);
-  const std::vector<std::complex<Real>> result =
-      transform<Real>(device, trial, from, Layout(axes, &loom::Axis::output_stride));
+  Layout from(axes, &loom::Axis::input_stride);
+  Layout to(axes, &loom::Axis::output_stride);
+  if (trial.problem.placement == loom::Placement::in_place) {
+    from.share_with(to);
+    to.share_with(from);
+  }
+  const std::vector<std::complex<Real>> result = transform<Real>(device, trial, from, to);
 
   std::vector<Exact> expected;
   expected.reserve(from.elements());

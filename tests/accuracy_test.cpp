@@ -1,0 +1,61 @@
+// Lengths, one by one, against the promised error. `loomfft selftest --lengths` and `--long` do the same for a GPU.
+#include <gtest/gtest.h>
+
+#include <bit>
+
+#include "check/host.hpp"
+#include "check/random.hpp"
+#include "support/devices.hpp"
+#include "support/pretend.hpp"
+
+namespace loomfft::test {
+namespace {
+
+using loom::Precision;
+
+TEST(Accuracy, EveryLengthTo4096OnTheCpu) {
+  const loom::Device cpu("cpu");
+  check::parallel_for(4096, [&](std::int64_t i) {
+    for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+      EXPECT_EQ(failure_of(cpu, batched(1 + i % 3, {i + 1}, precision)), "");
+    }
+  });
+}
+
+TEST(Accuracy, ASampleOfLongLengthsOnTheCpu) {
+  const loom::Device cpu("cpu");
+  check::Dice dice(1);
+  for (int bits = 13; bits <= (long_tests() ? 26 : 19); ++bits) {
+    const std::int64_t top = std::int64_t{1} << bits;
+    for (const std::int64_t length : {top, top / 32 * 15, dice.between(top / 2, top)}) {
+      EXPECT_EQ(failure_of(cpu, batched(1, {length}, bits % 2 == 0 ? Precision::fp64 : Precision::fp32)), "");
+    }
+  }
+}
+
+// The interpreter rounds exactly as the kernels do, and these are the kernels that a large batch gets.
+TEST(Accuracy, LengthsTo4096InALargeGpusKernels) {
+  const std::int64_t step = long_tests() ? 1 : 29;
+  check::parallel_for(4096, [&](std::int64_t i) {
+    if (i >= 150 && i % step != 0) return;
+    for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+      const check::Trial trial{.problem = batched(100000, {i + 1}, precision), .batch_count = 2, .seed = 2};
+      EXPECT_EQ(failure_of(pretend_gpu(large_gpu()), trial), "");
+    }
+  });
+}
+
+TEST(Accuracy, EveryRadixAsOneButterfly) {
+  const loom::Device device = pretend_gpu(small_limits(1024));
+  for (std::int64_t radix = 2; radix <= 64; ++radix) {
+    for (const loom::Direction direction : {loom::Direction::forward, loom::Direction::inverse}) {
+      loom::Problem problem = batched(8, {radix}, Precision::fp64);
+      problem.direction = direction;
+      force(device, problem, {{{}, {{radix}}}, {1}, {{.radices = {{radix}}, .lines = {1}}}});
+      EXPECT_EQ(failure_of(device, problem), "");
+    }
+  }
+}
+
+}  // namespace
+}  // namespace loomfft::test

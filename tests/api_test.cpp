@@ -1,0 +1,250 @@
+// The C interface's answers to bad arguments, and the lifetimes that it promises.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <thread>
+
+#include "support/devices.hpp"
+#include "support/pretend.hpp"
+
+namespace loomfft::test {
+namespace {
+
+using Element = std::complex<float>;
+using ::testing::ContainsRegex;
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+
+std::string outcome(loom_status status) {
+  return error_of([&] { loom::detail::check(status); });
+}
+
+class Api : public ::testing::Test {
+ protected:
+  // Plans `problem` after a change to it.
+  std::string planning(const std::function<void()>& change) {
+    axes = {{{sizeof(loom_axis), 3, 8, 8, LOOM_AXIS_BATCH}, {sizeof(loom_axis), 8, 1, 1}}};
+    problem = {sizeof problem, axes.data(), 2};
+    change();
+    auto* made = reinterpret_cast<loom_plan*>(&problem);
+    const loom_status status = loom_plan_create(cpu.handle(), &problem, &made);
+    EXPECT_EQ(made == nullptr, status != LOOM_SUCCESS);
+    loom_plan_release(made);
+    return outcome(status);
+  }
+
+  std::string launching(const std::function<void(loom::Launch&)>& change) {
+    loom::Launch launch{.input = data.data(), .output = &data[24]};
+    change(launch);
+    return error_of([&] { plan.launch(launch); });
+  }
+
+  loom::Device cpu{"cpu"};
+  loom::Plan plan{cpu, batched(3, {8})};
+  std::array<loom_axis, 2> axes{};
+  loom_problem problem{};
+  std::vector<Element> data = std::vector<Element>(64);
+};
+
+TEST_F(Api, ImpossibleProblemsNameTheirCause) {
+  const std::vector<std::pair<std::function<void()>, const char*>> cases{
+      {[&] { problem.size = 0; }, "problem.size is 0"},
+      {[&] { problem.rank = 0; }, "rank is 0"},
+      {[&] { problem.rank = 17; }, "rank is 17"},
+      {[&] { problem.axes = nullptr; }, "problem.axes is null"},
+      {[&] { problem.precision = 7; }, "precision is 7"},
+      {[&] { problem.direction = -1; }, "direction is -1"},
+      {[&] { problem.placement = 2; }, "placement is 2"},
+      {[&] { problem.scaling = 5; }, "scaling is 5"},
+      {[&] { problem.factor = 2; }, "factor is 2"},
+      {[&] { problem.reserved = 1; }, "problem.reserved is 1"},
+      {[&] { problem.scaling = LOOM_SCALING_FACTOR, problem.factor = NAN; }, "factor is nan"},
+      {[&] { problem.scaling = LOOM_SCALING_FACTOR, problem.factor = 1e300; }, "factor is 1e+300"},
+      {[&] { axes[0].size = 0; }, "axes[0].size is 0"},
+      {[&] { axes[1].size = 0; }, "axes[1].size is 0"},
+      {[&] { axes[1].kind = 9; }, "axes[1].kind is 9"},
+      {[&] { axes[1].extent = 0; }, "axes[1].extent is 0"},
+      {[&] { axes[0].extent = -1; }, "axes[0].extent is -1"},
+      {[&] { axes[1].extent = INT64_MAX; }, "axes[1].extent is 9223372036854775807"},
+      {[&] { axes[1].input_stride = INT64_MIN; }, "axes[1].input_stride is -9223372036854775808"},
+      {[&] { axes[0].output_stride = 7; }, "output elements overlap: axes[0].output_stride is 7"},
+      {[&] { axes[1].output_stride = 0; }, "output elements overlap: axes[1].output_stride is 0"},
+  };
+  EXPECT_EQ(planning([] {}), "no error");
+  for (const auto& [change, message] : cases) {
+    EXPECT_THAT(planning(change), StartsWith(fmt::format("invalid_argument: {}", message)));
+  }
+}
+
+TEST_F(Api, AnAxisOfOneElementMayHaveAnyStride) {
+  const loom::Problem odd{
+      .axes = {{1, INT64_MAX, INT64_MIN, loom::AxisKind::batch}, {1, INT64_MIN, INT64_MIN}, {8, 1, 1}}};
+  const loom::Plan lone(cpu, odd);
+  data[0] = 1;
+  lone.execute(data.data(), &data[24]);
+  EXPECT_EQ(data[31], Element(1));
+  EXPECT_THAT(error_of([&] { (void)lone.scratch_bytes(2); }), HasSubstr("axes[0].input_stride"));
+}
+
+TEST_F(Api, AStructFromALaterReleaseWorksUnlessItUsesNewFields) {
+  struct {
+    loom_launch known;
+    std::int64_t later;
+  } launch{{.size = sizeof launch, .input = data.data(), .output = &data[24]}, 0};
+  EXPECT_EQ(loom_plan_launch(plan.handle(), &launch.known), LOOM_SUCCESS);
+  launch.later = 1;
+  EXPECT_THAT(outcome(loom_plan_launch(plan.handle(), &launch.known)), StartsWith("unsupported: launch sets fields"));
+}
+
+TEST_F(Api, EveryNullPointerIsNamed) {
+  loom_plan* made = nullptr;
+  void* buffer = nullptr;
+  const char* text = nullptr;
+  std::uint64_t bytes = 0;
+  loom_device_info info{sizeof info};
+  const std::int64_t length = 8;
+  const auto names = [](loom_status status, const char* name) {
+    EXPECT_THAT(outcome(status), StartsWith(fmt::format("invalid_argument: {} is null", name)));
+  };
+  names(loom_device_count(nullptr), "count");
+  names(loom_device_name(0, nullptr), "name");
+  names(loom_device_open("cpu", nullptr), "device");
+  names(loom_device_wrap_cuda(nullptr, nullptr), "device");
+  names(loom_device_get_info(nullptr, &info), "device");
+  names(loom_device_get_info(cpu.handle(), nullptr), "info");
+  names(loom_device_synchronize(nullptr, nullptr), "device");
+  names(loom_buffer_allocate(nullptr, 8, &buffer), "device");
+  names(loom_buffer_allocate(cpu.handle(), 8, nullptr), "buffer");
+  names(loom_buffer_upload(cpu.handle(), nullptr, 0, data.data(), 8, nullptr), "buffer");
+  names(loom_buffer_download(cpu.handle(), data.data(), 0, nullptr, 8, nullptr), "host");
+  names(loom_plan_create(nullptr, &problem, &made), "device");
+  names(loom_plan_create(cpu.handle(), nullptr, &made), "problem");
+  names(loom_plan_create(cpu.handle(), &problem, nullptr), "plan");
+  names(loom_plan_create_dft(cpu.handle(), 1, nullptr, LOOM_FP32, LOOM_FORWARD, &made), "shape");
+  names(loom_plan_create_dft(nullptr, 1, &length, LOOM_FP32, LOOM_FORWARD, &made), "device");
+  names(loom_plan_scratch_bytes(nullptr, 1, &bytes), "plan");
+  names(loom_plan_scratch_bytes(plan.handle(), 1, nullptr), "bytes");
+  names(loom_plan_explain(nullptr, &text), "plan");
+  names(loom_plan_explain(plan.handle(), nullptr), "text");
+  names(loom_plan_source(nullptr, &text), "plan");
+  names(loom_plan_launch(plan.handle(), nullptr), "launch");
+  names(loom_plan_execute(nullptr, data.data(), &data[24], nullptr), "plan");
+  names(loom_plan_execute(plan.handle(), nullptr, data.data(), nullptr), "input");
+  names(loom_plan_execute(plan.handle(), data.data(), nullptr, nullptr), "output");
+  loom_plan_release(nullptr);
+  loom_device_release(nullptr);
+  loom_buffer_free(nullptr, nullptr);
+}
+
+TEST_F(Api, BadLaunchesNameTheirCause) {
+  using loom::Launch;
+  const std::vector<std::pair<std::function<void(Launch&)>, const char*>> cases{
+      {[&](Launch& l) { l.output = data.data(); }, "output is 0 bytes from input and overlaps it"},
+      {[&](Launch& l) { l.output = &data[23]; }, "output is 184 bytes from input and overlaps it"},
+      {[&](Launch& l) { l.batch_count = 4; }, "output is 192 bytes from input and overlaps it"},
+      {[&](Launch& l) { l.input_bytes = 191; }, "input_bytes is 191, but the launch needs bytes 0 to 192"},
+      {[&](Launch& l) { l.output_offset = 8, l.output_bytes = 192; },
+       "output_bytes is 192, but the launch needs bytes 8"},
+      {[&](Launch& l) { l.output_offset = -8; }, "output_offset is 18446744073709551608"},
+      {[&](Launch& l) { l.output_offset = 2; }, "output is at 0x"},
+      {[&](Launch& l) { l.batch_count = -2; }, "batch_count is -2"},
+      {[&](Launch& l) { l.batch_count = INT64_MAX; }, "batch_count is 9223372036854775807"},
+      {[&](Launch& l) { l.queue = &l; }, "queue is 0x"},
+  };
+  EXPECT_EQ(launching([](Launch&) {}), "no error");
+  for (const auto& [change, message] : cases) {
+    EXPECT_THAT(launching(change), StartsWith(fmt::format("invalid_argument: {}", message)));
+  }
+  EXPECT_THAT(error_of([&] { (void)loom::Plan(cpu, {8}).scratch_bytes(2); }), HasSubstr("make axes[0] a batch axis"));
+  std::vector<std::complex<double>> doubles(48);
+  EXPECT_THAT(error_of([&] { plan.execute(doubles.data(), &doubles[24]); }), HasSubstr("the plan is fp32"));
+  EXPECT_THAT(error_of([&] { (void)plan.source(); }), StartsWith("unsupported: "));
+}
+
+TEST_F(Api, MoreItemsThanTheOutputsStridesHoldAreRefused) {
+  const loom::Plan columns(cpu, loom::Problem{.axes = {{2, 1, 1, loom::AxisKind::batch}, {4, 5, 5}}});
+  EXPECT_EQ(columns.scratch_bytes(5), 0);
+  EXPECT_THAT(error_of([&] { (void)columns.scratch_bytes(6); }), HasSubstr("output elements overlap"));
+}
+
+TEST_F(Api, ScratchIsCheckedAndThenNothingIsAllocated) {
+  const auto gpu = std::make_shared<PretendGpu>(small_limits(256));
+  const loom::Device device = as_device(gpu);
+  loom::Problem in_place = batched(2, {256});
+  in_place.placement = loom::Placement::in_place;
+  const loom::Plan two_passes(device, in_place);
+  ASSERT_EQ(two_passes.scratch_bytes(), 4096);
+  std::vector<Element> impulses(512);
+  impulses[0] = impulses[256] = 1;
+  const loom::Buffer<Element> array(device, impulses);
+  const loom::Buffer<Element> scratch(device, 513);
+  const auto launch = [&](void* output, void* memory, std::uint64_t offset, std::uint64_t bytes) {
+    return error_of([&] {
+      two_passes.launch({.input = array.handle(),
+                         .output = output,
+                         .scratch = memory,
+                         .scratch_offset = offset,
+                         .scratch_bytes = bytes});
+    });
+  };
+  EXPECT_THAT(launch(scratch.handle(), nullptr, 0, 0), HasSubstr("but the plan is in place"));
+  EXPECT_THAT(launch(array.handle(), scratch.handle(), 8, 4096), HasSubstr("the launch needs 4096 bytes of scratch"));
+  EXPECT_THAT(launch(array.handle(), array.handle(), 0, 4096), HasSubstr("scratch overlaps input"));
+  const int allocations = gpu->allocations;
+  EXPECT_EQ(launch(array.handle(), scratch.handle(), 8, 4104), "no error");
+  EXPECT_EQ(gpu->allocations, allocations);
+  EXPECT_EQ(array.to_vector(), std::vector<Element>(512, 1));
+}
+
+TEST_F(Api, MissingDevicesNameTheirCause) {
+  const auto opening = [](const char* name) { return error_of([&] { loom::Device{name}; }); };
+  EXPECT_THAT(opening("gpu"), StartsWith(R"(invalid_argument: device is "gpu")"));
+  for (const char* name : {"cpu:", "cpu:-1", "cpu:0x", "cuda:99999999999"}) {
+    EXPECT_THAT(opening(name), HasSubstr("a number must follow the colon"));
+  }
+  EXPECT_THAT(opening("cpu:1"), StartsWith(R"(no_device: device is "cpu:1")"));
+  EXPECT_THAT(opening("metal"), StartsWith(R"(no_device: device is "metal")"));
+  EXPECT_THAT(opening("cuda:99"), ContainsRegex("^no_device: .*(CUDA driver|cuda:99)"));
+  EXPECT_EQ(loom::device_names().back(), "cpu");
+  EXPECT_EQ(loom::Device().name(), loom::device_names().front());
+}
+
+TEST_F(Api, LackOfMemoryIsAStatusAndTheDeviceStaysUsable) {
+  EXPECT_THAT(error_of([&] { loom::Buffer<char>(cpu, std::size_t{1} << 50); }),
+              StartsWith("out_of_memory: the CPU is out of memory: 1125899906842624 bytes"));
+  // A prime, whose tables are as large as the array.
+  EXPECT_THAT(error_of([&] { loom::Plan(cpu, {1099511627791}); }), StartsWith("out_of_memory: "));
+
+  const loom::Device small = as_device(std::make_shared<PretendGpu>(large_gpu(), 40000));
+  EXPECT_THAT(error_of([&] { loom::Plan(small, {4093}); }), StartsWith("out_of_memory: "));
+  // Tables of plans that are merely kept make room for what is needed.
+  for (std::int64_t length = 100; length < 200; ++length) EXPECT_EQ(failure_of(small, batched(4, {length})), "");
+}
+
+TEST_F(Api, ARepeatedPlanCompilesNothing) {
+  const auto gpu = std::make_shared<PretendGpu>(large_gpu());
+  const loom::Device device = as_device(gpu);
+  const std::string source = loom::Plan(device, {131}).source();
+  const int compilations = gpu->compilations;
+  EXPECT_EQ(loom::Plan(device, {131}).source(), source);
+  EXPECT_EQ(gpu->compilations, compilations);
+}
+
+TEST_F(Api, APlanKeepsItsDeviceAliveAndNoLonger) {
+  auto gpu = std::make_shared<PretendGpu>(large_gpu());
+  const std::weak_ptr<PretendGpu> watched = gpu;
+  std::optional<loom::Plan> orphan = loom::Plan(as_device(std::move(gpu)), {131});
+  EXPECT_THAT(orphan->source(), HasSubstr("chirp"));
+  orphan.reset();
+  EXPECT_TRUE(watched.expired());
+}
+
+TEST_F(Api, EachThreadHasItsOwnLastError) {
+  ASSERT_NE(loom_device_count(nullptr), LOOM_SUCCESS);
+  std::thread([] { EXPECT_NE(loom_device_name(0, nullptr), LOOM_SUCCESS); }).join();
+  EXPECT_THAT(loom_last_error(), StartsWith("count is null"));
+  EXPECT_EQ(loom_version(), fmt::format("{}.{}.{}", LOOM_VERSION_MAJOR, LOOM_VERSION_MINOR, LOOM_VERSION_PATCH));
+}
+
+}  // namespace
+}  // namespace loomfft::test

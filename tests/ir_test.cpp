@@ -1,0 +1,192 @@
+// The builder's simplifications, and the interpreter that everything else relies on.
+#include <gmock/gmock.h>
+
+#include <cstring>
+
+#include "check/random.hpp"
+#include "ir/builder.hpp"
+#include "support/interpreter.hpp"
+
+namespace loomfft::test {
+namespace {
+
+using ir::Builder;
+using ir::Index;
+using ir::Op;
+using ir::Space;
+using ir::Type;
+using ::testing::HasSubstr;
+
+// A kernel of eight threads around one buffer of 16 elements, of which the first 8 are defined.
+class Bench {
+ public:
+  Builder builder{"test", 8};
+  int data = builder.buffer("data", Type::f64, Space::global);
+  int tile = builder.buffer("tile", Type::f64, Space::shared, 64);
+  Index thread = builder.thread();
+  Index group = builder.group(4);
+  TrackedMemory memory{16 * 16};
+  Statistics statistics;
+
+  // What the interpreter objects to.
+  std::string run(const std::vector<std::int64_t>& groups = {0}, const std::vector<std::int64_t>& scalars = {}) {
+    for (int word = 0; word < 16; ++word) memory.words[word].defined = true;
+    try {
+      statistics = interpret(std::move(builder).finish(), {}, groups, std::array{BoundBuffer{&memory}}, scalars);
+    } catch (const Fault& fault) {
+      return fault.what();
+    }
+    return "";
+  }
+
+  [[nodiscard]] double real_part(int element) const {
+    double value = 0;
+    std::memcpy(&value, &memory.bytes[element * 16], sizeof value);
+    return value;
+  }
+};
+
+// An expression, and its value in each thread.
+struct Sample {
+  Index index;
+  std::array<std::int64_t, 8> values;
+};
+
+Sample draw_sample(check::Dice& dice, const std::vector<Sample>& leaves, int depth) {
+  if (depth == 0) return leaves[dice.between(0, std::ssize(leaves) - 1)];
+  Sample a = draw_sample(dice, leaves, depth - 1);
+  const Sample b = draw_sample(dice, leaves, static_cast<int>(dice.between(0, depth - 1)));
+  const std::int64_t n = dice.coin() ? dice.between(1, 24) : std::int64_t{1} << dice.between(0, 5);
+  const bool may_divide = std::ranges::min(a.values) >= 0;
+  const bool may_multiply = std::max(-a.index.range().low, a.index.range().high) < 1 << 20 &&
+                            std::max(-b.index.range().low, b.index.range().high) < 1 << 20;
+  const auto both = [&](const auto& operation) {
+    a.index = operation(a.index, b.index);
+    for (int i = 0; i < 8; ++i) a.values[i] = operation(a.values[i], b.values[i]);
+    return a;
+  };
+  using std::min;
+  const std::int64_t kind = dice.between(0, 8);
+  if (kind <= 1 && may_divide) return both([&](auto x, auto) { return x / n; });
+  if (kind <= 3 && may_divide) return both([&](auto x, auto) { return x % n; });
+  if (kind == 4 && may_multiply) return both([&](auto x, auto y) { return x * y; });
+  if (kind == 5) return both([&](auto x, auto y) { return decltype(x)(min(x, y)); });
+  if (kind == 6) return both([&](auto x, auto y) { return x - y; });
+  return both([&](auto x, auto y) { return x * n + y; });
+}
+
+TEST(Index, SimplifiedExpressionsKeepTheirValuesAndTheirRanges) {
+  for (std::uint64_t seed = 0; seed < 20000; ++seed) {
+    check::Dice dice(seed);
+    Bench bench;
+    const std::int64_t most = std::int64_t{1} << dice.between(1, 34);
+    const std::int64_t scalar = dice.coin() ? most : dice.between(0, most);
+    const std::int64_t group = dice.between(0, 3);
+    const auto uniform = [](const Index& index, std::int64_t v) { return Sample{index, {v, v, v, v, v, v, v, v}}; };
+    const std::int64_t constant = dice.between(0, 64);
+    const Sample sample = draw_sample(dice,
+                                      {{bench.thread, {0, 1, 2, 3, 4, 5, 6, 7}},
+                                       uniform(bench.group, group),
+                                       uniform(bench.builder.scalar("n", {0, most}), scalar),
+                                       uniform(constant, constant)},
+                                      4);
+    // Each thread marks its element if it finds its own value.
+    for (int thread = 0; thread < 8; ++thread) {
+      const std::int64_t value = sample.values[thread];
+      ASSERT_TRUE(sample.index.range().low <= value && value <= sample.index.range().high) << "seed " << seed;
+      bench.builder.when(bench.thread < thread + 1, [&] {
+        bench.builder.store(bench.data, thread, {1, 0},
+                            thread - 1 < bench.thread && sample.index < value + 1 && value - 1 < sample.index);
+      });
+    }
+    ASSERT_EQ(bench.run({group}, {scalar}), "") << "seed " << seed;
+    for (int thread = 0; thread < 8; ++thread) ASSERT_EQ(bench.real_part(thread), 1) << "seed " << seed;
+  }
+}
+
+TEST(Index, DivisionsThatRangesDecideAreNotComputed) {
+  Bench bench;
+  const Index number = bench.group * 8 + bench.thread + 64;
+  bench.builder.store(bench.data, number / 8 + number % 8 + number / 32, {1, 0});
+  const ir::Kernel kernel = std::move(bench.builder).finish();
+  EXPECT_THAT(kernel.code, ::testing::Each(::testing::Field(
+                               &ir::Instruction::op, ::testing::Not(::testing::AnyOf(Op::divide, Op::remainder)))));
+}
+
+TEST(Real, ZeroAndOneFoldAwayAndUnusedLoadsAreDropped) {
+  Bench bench;
+  const ir::Real x = bench.builder.load(bench.data, 0).first;
+  const ir::Real y = bench.builder.load(bench.data, 1).first;
+  bench.builder.store(bench.data, 2, {x * 1 + y * 0, -(x * -1) - 0});
+  const ir::Kernel kernel = std::move(bench.builder).finish();
+  const auto count = [&](Op op) { return std::ranges::count(kernel.code, op, &ir::Instruction::op); };
+  EXPECT_EQ(count(Op::load), 1);
+  EXPECT_EQ(count(Op::add) + count(Op::multiply) + count(Op::fma) + count(Op::negate), 0);
+}
+
+TEST(Interpreter, FindsARaceExactlyWhenTheBarrierIsMissing) {
+  for (const bool has_barrier : {true, false}) {
+    Bench bench;
+    bench.builder.store(bench.tile, bench.thread, bench.builder.load(bench.data, bench.thread));
+    if (has_barrier) bench.builder.barrier();
+    bench.builder.store(bench.data, bench.thread, bench.builder.load(bench.tile, 7 - bench.thread));
+    const std::string objection = bench.run();
+    EXPECT_EQ(objection.substr(0, 14), has_barrier ? "" : "a race on tile");
+  }
+}
+
+TEST(Interpreter, FindsAWriteThatOvertakesAnotherThreadsRead) {
+  Bench bench;
+  bench.builder.store(bench.data, bench.thread, bench.builder.load(bench.data, 7 - bench.thread));
+  EXPECT_THAT(bench.run(), HasSubstr("a race on data"));
+}
+
+TEST(Interpreter, BarriersDoNotOrderDifferentWorkGroups) {
+  Bench bench;
+  const ir::Pair value = bench.builder.load(bench.data, bench.thread);
+  bench.builder.barrier();
+  bench.builder.store(bench.data, bench.thread + bench.group * 8, value);
+  EXPECT_THAT(bench.run({1, 0}), HasSubstr("a race on data"));
+}
+
+TEST(Interpreter, FindsBadAccesses) {
+  const auto objection = [](int Bench::*buffer, std::int64_t first) {
+    Bench bench;
+    bench.builder.store(bench.data, bench.thread + 8, bench.builder.load(bench.*buffer, bench.thread + first));
+    return bench.run();
+  };
+  EXPECT_THAT(objection(&Bench::data, -1), HasSubstr("data[-1] is out of range"));
+  EXPECT_THAT(objection(&Bench::tile, 64), HasSubstr("tile[64] is out of range"));
+  EXPECT_THAT(objection(&Bench::data, 1), HasSubstr("data[8] was never written"));
+  EXPECT_THAT(objection(&Bench::tile, 0), HasSubstr("tile[0] was never written"));
+}
+
+TEST(Interpreter, FindsDivergentBarriersAndValuesOutOfScope) {
+  Bench divergent;
+  divergent.builder.when(divergent.thread < 4, [&] { divergent.builder.barrier(); });
+  EXPECT_THAT(divergent.run(), HasSubstr("a divergent barrier"));
+
+  Bench leaky;
+  ir::Pair value;
+  leaky.builder.when(leaky.thread < 4, [&] { value = leaky.builder.load(leaky.data, 0); });
+  leaky.builder.store(leaky.data, leaky.thread + 8, value);
+  EXPECT_THAT(leaky.run(), HasSubstr("out of scope"));
+}
+
+TEST(Interpreter, FindsAScalarThatOverflowsItsPromisedRange) {
+  Bench bench;
+  bench.builder.store(bench.data, 0, {1, 0}, bench.builder.scalar("n", {0, 1000}) * 1000 + bench.thread < 1);
+  EXPECT_THAT(bench.run({0}, {1 << 30}), HasSubstr("an integer overflow"));
+}
+
+TEST(Interpreter, CountsBankConflicts) {
+  for (const auto& [stride, turns] : {std::pair(1, 1), {2, 2}, {8, 8}, {9, 1}}) {
+    Bench bench;
+    bench.builder.store(bench.tile, bench.thread * stride, {1, 0});
+    ASSERT_EQ(bench.run(), "");
+    EXPECT_EQ(bench.statistics.shared_turns, turns);
+  }
+}
+
+}  // namespace
+}  // namespace loomfft::test

@@ -1,0 +1,38 @@
+// Memory over many plans.
+#include <gtest/gtest.h>
+#include <malloc.h>
+
+#include "support/devices.hpp"
+#include "support/pretend.hpp"
+
+namespace loomfft::test {
+namespace {
+
+std::int64_t heap_bytes() {
+  const auto heap = mallinfo2();
+  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+TEST(Leaks, TenThousandPlansKeepMemoryFlat) {
+  for (const loom::Device& device : {loom::Device("cpu"), cuda_gpu().value_or(pretend_gpu(large_gpu()))}) {
+    loom::Plan(device, {1500, 71});
+    const std::int64_t before = heap_bytes();
+    for (int i = 0; i < 10000; ++i) loom::Plan(device, {1500, 71});
+    EXPECT_LT(heap_bytes() - before, 10000);
+  }
+}
+
+TEST(Leaks, PlansThatAreNotReusedKeepMemoryFlatToo) {
+  const auto gpu = std::make_shared<PretendGpu>(small_limits(4096));
+  for (const loom::Device& device : {loom::Device("cpu"), as_device(gpu)}) {
+    std::array<std::int64_t, 2> after{};
+    for (int i = 0; i < 400; ++i) {
+      loom::Plan(device, {.axes = loom::row_major({71}), .scaling = loom::Scaling::factor, .factor = i + 2.0});
+      after.at(i / 200) = heap_bytes() + gpu->bytes_in_use();
+    }
+    EXPECT_LT(after[1] - after[0], 100000);
+  }
+}
+
+}  // namespace
+}  // namespace loomfft::test

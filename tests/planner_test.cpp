@@ -1,0 +1,119 @@
+// What plans promise, apart from their results: passes, scratch, and working within what a device allows.
+#include <gmock/gmock.h>
+
+#include "cpu/executor.hpp"
+#include "exec/preview.hpp"
+#include "runtime/registry.hpp"
+#include "support/devices.hpp"
+#include "support/draw.hpp"
+#include "support/pretend.hpp"
+
+namespace loomfft::test {
+namespace {
+
+using Shape = std::vector<std::int64_t>;
+using ::testing::HasSubstr;
+
+plan::Plan plan_for(const Shape& shape, const Limits& limits,
+                    loom::Placement placement = loom::Placement::out_of_place) {
+  loom::Problem problem = batched(256, shape);
+  problem.placement = placement;
+  return plan::make_plan(inner(problem), limits);
+}
+
+TEST(Planner, AxesThatFitInOneWorkGroupTakeOnePass) {
+  for (const Shape& shape : {Shape{16384}, {4093}, {64, 64}, {128, 128}, {16, 16, 16}, {20, 24, 18}, {4, 4, 4, 4, 4}}) {
+    EXPECT_EQ(plan_for(shape, large_gpu()).passes.size(), 1) << ::testing::PrintToString(shape);
+  }
+  for (const Shape& shape : {Shape{1 << 20}, {1024, 1024}, {64, 64, 64}, {256, 256, 256}}) {
+    EXPECT_EQ(plan_for(shape, large_gpu()).passes.size(), 2) << ::testing::PrintToString(shape);
+  }
+}
+
+TEST(Planner, NeedsNoScratchWhereItCanWorkInTheOutput) {
+  for (const Limits& limits : {large_gpu(), cpu::limits()}) {
+    for (const Shape& shape : {Shape{1 << 26}, {1000000}, {4093}, {64 * 1021}, {1021 * 1031}, {1 << 16, 1 << 16}}) {
+      EXPECT_EQ(plan_for(shape, limits).scratch_per_item, 0) << ::testing::PrintToString(shape);
+    }
+    for (const Shape& shape : {Shape{8192}, {4093}, {4096, 4096}, {256, 256, 256}, {1021, 1031}}) {
+      EXPECT_EQ(plan_for(shape, limits, loom::Placement::in_place).scratch_per_item, 0)
+          << ::testing::PrintToString(shape);
+    }
+  }
+}
+
+TEST(Planner, ScratchIsOneArrayOrOnePaddedArray) {
+  EXPECT_EQ(plan_for({1 << 20}, large_gpu(), loom::Placement::in_place).scratch_per_item, 1 << 20);
+  for (const loom::Placement placement : {loom::Placement::out_of_place, loom::Placement::in_place}) {
+    const plan::Plan plan = plan_for({65537}, large_gpu(), placement);
+    EXPECT_EQ(plan.scratch_per_item, 131072);
+    EXPECT_EQ(plan.scratch_bytes(3), 3 * 131072 * 8);
+  }
+}
+
+TEST(Planner, FourStepAndBluesteinNestToAnyDepth) {
+  const Limits tiny = small_limits(256);
+  for (const std::int64_t length : {1009, 2 * 3 * 101, 4096, 37 * 41}) {
+    const loom::Problem problem = batched(2, {length}, loom::Precision::fp64);
+    EXPECT_GE(plan::make_plan(inner(problem), tiny).passes.size(), 3);
+    EXPECT_EQ(failure_of(pretend_gpu(tiny), problem), "");
+  }
+}
+
+TEST(Planner, PlansSizesFarBeyond32Bits) {
+  const auto gpu = runtime::nominal_gpu("sm_90");
+  for (const Shape& shape : {Shape{std::int64_t{1} << 40}, {1 << 20, 1 << 20}, {std::int64_t{3} << 33, 5}}) {
+    const Problem problem = inner(batched(1, shape));
+    const auto elements = static_cast<double>(problem.item_elements());
+    for (const plan::Pass& pass : plan::make_plan(problem, gpu->info().limits).passes) {
+      EXPECT_EQ(plan::elements_moved(pass, pass.store), elements);
+    }
+    EXPECT_THAT(exec::preview_source(*gpu, problem), HasSubstr("long long"));
+  }
+}
+
+TEST(Planner, ItsOwnChoicesReproduceAPlan) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    check::Dice dice(seed);
+    const Problem problem = inner(draw_trial(dice, 1 << 22).problem);
+    const plan::Plan plan = plan::make_plan(problem, large_gpu());
+    EXPECT_EQ(explain(plan::make_plan(problem, large_gpu(), plan.choices)), explain(plan)) << "seed " << seed;
+  }
+}
+
+TEST(Planner, ExplainsPassesRadicesBytesAndScratch) {
+  const std::string text = explain(plan_for({1 << 20}, large_gpu(), loom::Placement::in_place));
+  for (const char* part : {"pass 1 of 2, input to scratch", "pass 2 of 2, scratch to output",
+                           "radices: ", "\nbytes moved: 8589934592\n", "\nscratch bytes: 2147483648\n"}) {
+    EXPECT_THAT(text, HasSubstr(part));
+  }
+}
+
+TEST(Planner, SharedMemoryIsLaidOutAgainstBankConflicts) {
+  for (const auto& [shape, most] : {std::pair(Shape{4096}, 1.0), {{16384}, 1.0}, {{64, 64}, 1.2}, {{3000}, 1.4}}) {
+    const auto gpu = std::make_shared<PretendGpu>(large_gpu());
+    ASSERT_EQ(failure_of(as_device(gpu), {.problem = batched(4096, shape), .batch_count = 1}), "");
+    EXPECT_LE(gpu->statistics.shared_turns, most * gpu->statistics.shared_accesses) << shape[0];
+  }
+}
+
+TEST(Planner, PlansAgainWhenTheDriverAllowsFewerThreads) {
+  for (const int allowed : {96, 50, 3}) {
+    const auto gpu = std::make_shared<PretendGpu>(large_gpu());
+    gpu->allowed_threads = allowed;
+    EXPECT_EQ(failure_of(as_device(gpu), batched(2, {allowed > 3 ? 4096 : 256})), "");
+    EXPECT_GT(gpu->compilations, 1);
+  }
+}
+
+TEST(Planner, AKernelThatTheDriverRefusesIsAnError) {
+  const auto gpu = std::make_shared<PretendGpu>(large_gpu());
+  const auto plan = [&] { loom::Plan(as_device(gpu), {64}); };
+  gpu->allowed_threads = 0;
+  EXPECT_THAT(error_of(plan), HasSubstr("device: the driver of pretend allows the kernel no threads"));
+  gpu->refuses_kernels = true;
+  EXPECT_EQ(error_of(plan), "device: pretend refuses the kernel");
+}
+
+}  // namespace
+}  // namespace loomfft::test

@@ -1,0 +1,149 @@
+// The printed source, without a GPU: NVRTC accepts it, it computes the transform, and it never varies.
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+
+#include <clocale>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <locale>
+#include <thread>
+
+#include "check/host.hpp"
+#include "exec/preview.hpp"
+#include "runtime/cuda/compiler.hpp"
+#include "runtime/registry.hpp"
+#include "support/devices.hpp"
+#include "support/draw.hpp"
+#include "support/pretend.hpp"
+
+namespace loomfft::test {
+namespace {
+
+using Shape = std::vector<std::int64_t>;
+using ::testing::HasSubstr;
+
+constexpr int newest_cuda = 13;
+
+class Folder {
+ public:
+  Folder() : path_(::testing::TempDir() + "loomfft-XXXXXX") {
+    if (mkdtemp(path_.data()) == nullptr) throw std::runtime_error("there is no temporary folder");
+  }
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() { std::filesystem::remove_all(path_); }
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+TEST(Source, NvrtcCompilesEveryKindOfKernelForEveryArchitecture) {
+  const std::vector<Shape> shapes{{1}, {7}, {37}, {1000}, {1021}, {716}, {65536}, {65537}, {20, 24, 18}};
+  const std::vector<std::pair<const char*, int>> targets{{"sm_75", 75}, {"sm_80", 80}, {"sm_86", 86}, {"sm_90", 90}};
+  check::parallel_for(2 * std::ssize(shapes), [&](std::int64_t i) {
+    const auto [name, architecture] = targets[(i + i / 4) % 4];
+    const Problem problem =
+        inner(batched(1000, shapes[i / 2], i % 2 == 0 ? loom::Precision::fp32 : loom::Precision::fp64));
+    const std::string source = exec::preview_source(*runtime::nominal_gpu(name), problem);
+    const runtime::cuda::Binary binary = runtime::cuda::compile(source, architecture, newest_cuda);
+    EXPECT_THAT(binary.image, ::testing::StartsWith("\177ELF"));
+    EXPECT_THAT(binary.log, ::testing::Not(HasSubstr("warning")));
+  });
+}
+
+TEST(Source, AGpuNewerThanTheCompilerGetsPtxAndAnOlderOneAnError) {
+  const std::string source = exec::preview_source(*runtime::nominal_gpu("sm_90"), inner(batched(1, {8})));
+  EXPECT_THAT(runtime::cuda::compile(source, 990, newest_cuda).image, HasSubstr(".entry loomfft_pass_1"));
+  const auto compiling = [](const std::string& text, int architecture) {
+    return [=] { runtime::cuda::compile(text, architecture, newest_cuda); };
+  };
+  EXPECT_THAT(compiling(source, 20), ::testing::ThrowsMessage<Error>(HasSubstr("sm_20")));
+  EXPECT_THAT(compiling("nonsense", 90), ::testing::ThrowsMessage<Error>(HasSubstr("loomfft.cu(1)")));
+}
+
+// With one thread in a work group, the text is plain C++.
+class TextKernel final : public runtime::Kernel {
+ public:
+  explicit TextKernel(const std::string& source, const ir::Kernel& kernel) {
+    std::ofstream(folder_.path() + "/kernel.cpp")
+        << fmt::format(R"(
+      struct float2 {{ float x, y; }};
+      struct double2 {{ double x, y; }};
+      static float2 make_float2(float x, float y) {{ return {{x, y}}; }}
+      static double2 make_double2(double x, double y) {{ return {{x, y}}; }}
+      static struct {{ unsigned x; }} threadIdx, blockIdx;
+      extern "C" {{ alignas(16) char shared_memory[1 << 16]; }}
+      #define fmaf __builtin_fmaf
+      #define fma __builtin_fma
+      #define __global__
+      #define __shared__
+      #define __align__(bytes)
+      #define __launch_bounds__(threads, groups)
+      #define __syncthreads()
+      {0}
+      extern "C" void run(unsigned group, {1}** b, const long long* s) {{
+        blockIdx.x = group;
+        {2}(b[0], b[1], b[2], s[0], s[1], s[2]);
+      }})",
+                       source, kernel.buffers[0].element == ir::Type::f32x2 ? "float2" : "double2", kernel.name);
+    const std::string command =
+        fmt::format("cd '{}' && '{}' -shared -fPIC kernel.cpp -o kernel.so", folder_.path(), LOOMFFT_CXX);
+    if (std::system(command.c_str()) != 0) throw std::runtime_error("the source is not C++:\n" + source);
+    library_.reset(dlopen((folder_.path() + "/kernel.so").c_str(), RTLD_NOW), dlclose);
+  }
+
+  [[nodiscard]] int allowed_threads() const override { return 1; }
+  void launch(void* /*queue*/, std::int64_t groups, std::span<const runtime::Address> buffers,
+              std::span<const std::int64_t> scalars) const override {
+    const auto run = reinterpret_cast<void (*)(unsigned, void*, const void*)>(dlsym(library_.get(), "run"));
+    std::array pointers{pointer_to(buffers[0]), pointer_to(buffers[1]), pointer_to(buffers[2])};
+    for (std::int64_t group = 0; group < groups; ++group) run(group, pointers.data(), scalars.data());
+  }
+
+ private:
+  Folder folder_;
+  std::shared_ptr<void> library_;
+};
+
+class TextGpu final : public PretendGpu {
+ public:
+  TextGpu() : PretendGpu(small_limits(1024, 1, 1)) {}
+  std::shared_ptr<const runtime::Kernel> compile(const ir::Kernel& kernel) override {
+    return std::make_shared<TextKernel>(source(kernel), kernel);
+  }
+};
+
+TEST(Source, CompiledForTheHostMatchesTheReference) {
+  check::parallel_for(long_tests() ? 400 : 40, [](std::int64_t seed) {
+    check::Dice dice(seed);
+    EXPECT_EQ(failure_of(as_device(std::make_shared<TextGpu>()), draw_trial(dice, 3000)), "") << "seed " << seed;
+  });
+}
+
+TEST(Source, IsTheSameFromEveryThreadUnderADecimalComma) {
+  const auto emit = [] {
+    loom::Problem problem = batched(5000, {1021, 30}, loom::Precision::fp64);
+    problem.scaling = loom::Scaling::ortho;
+    const auto gpu = runtime::nominal_gpu("sm_90");
+    return exec::preview_source(*gpu, inner(problem)) + exec::preview_plan(*gpu, inner(problem));
+  };
+  const std::string expected = emit();
+
+  const Folder folder;
+  ASSERT_EQ(std::system(fmt::format("localedef -i de_DE -f ISO-8859-1 '{}/de_DE'", folder.path()).c_str()), 0);
+  setenv("LOCPATH", folder.path().c_str(), 1);
+  const std::locale previous = std::locale::global(std::locale("de_DE"));
+  EXPECT_STREQ(std::localeconv()->decimal_point, ",");
+  {
+    std::vector<std::jthread> threads(4);
+    for (std::jthread& thread : threads) thread = std::jthread([&] { EXPECT_TRUE(emit() == expected); });
+  }
+  EXPECT_STREQ(std::setlocale(LC_ALL, nullptr), "de_DE");
+  std::locale::global(previous);
+  unsetenv("LOCPATH");
+}
+
+}  // namespace
+}  // namespace loomfft::test

@@ -1,0 +1,64 @@
+#include "support/devices.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "api/edge.hpp"
+#include "api/handles.hpp"
+#include "cpu/executor.hpp"
+#include "runtime/host/host.hpp"
+#include "runtime/registry.hpp"
+#include "support/pretend.hpp"
+
+namespace loomfft::test {
+
+bool long_tests() { return std::getenv("LOOMFFT_LONG_TESTS") != nullptr; }
+
+Limits large_gpu() { return runtime::nominal_gpu("sm_90")->info().limits; }
+
+loom::Device as_device(std::shared_ptr<runtime::Device> device) {
+  return loom::Device::adopt(api::handle_for(std::move(device)));
+}
+
+loom::Device pretend_gpu(const Limits& limits) { return as_device(std::make_shared<PretendGpu>(limits)); }
+
+loom::Device small_cpu(std::int64_t tile_bytes, int max_radix) {
+  Limits limits = cpu::limits();
+  limits.tile_bytes = tile_bytes;
+  limits.max_radix = max_radix;
+  return as_device(runtime::make_host("a small CPU", limits));
+}
+
+std::optional<loom::Device> cuda_gpu() {
+  if (!std::filesystem::exists("/dev/nvidiactl") && loom::device_names().size() == 1) return std::nullopt;
+  return loom::Device("cuda");
+}
+
+Problem inner(const loom::Problem& problem) {
+  std::vector<loom_axis> axes;
+  const loom_problem plain = loom::detail::to_plain(problem, axes);
+  return api::read_problem(&plain);
+}
+
+void force(const loom::Device& device, const loom::Problem& problem, const plan::Choices& choices) {
+  api::OpenDevice& open = *device.handle()->open;
+  open.plans.clear();
+  open.plans.get(
+      inner(problem), [&] { return std::make_shared<const exec::CompiledPlan>(open.device, inner(problem), choices); },
+      [](const exec::CompiledPlan&) { return 0; });
+}
+
+std::string failure_of(const loom::Device& device, const check::Trial& trial) {
+  const std::string failure = check::run_trial(device, trial).failure;
+  if (failure.empty()) return "";
+  return fmt::format("{}\n{}\n{}", failure, describe(trial), loom::Plan(device, trial.problem).explain());
+}
+
+loom::Problem batched(std::int64_t batch, std::vector<std::int64_t> shape, loom::Precision precision) {
+  shape.insert(shape.begin(), batch);
+  loom::Problem problem{.axes = loom::row_major(shape), .precision = precision};
+  problem.axes[0].kind = loom::AxisKind::batch;
+  return problem;
+}
+
+}  // namespace loomfft::test

@@ -1,0 +1,60 @@
+// Runs IR without a GPU, and objects to everything that a GPU might get wrong only sometimes: races, accesses out of
+// range, reads of memory that nothing wrote, barriers that not all threads reach, and integers that overflow their
+// type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "core/limits.hpp"
+#include "ir/kernel.hpp"
+
+namespace loomfft::test {
+
+struct Fault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Memory that remembers who touched each word of eight bytes.
+class TrackedMemory {
+ public:
+  static constexpr int word = 8;
+  explicit TrackedMemory(std::int64_t size) : bytes(size), words((size + word - 1) / word) {}
+
+  // Two touches are ordered if they are in different launches, or by one thread, or by one work group with a barrier
+  // between them.
+  struct Touch {
+    static constexpr int several = -1;
+    std::int64_t launch = 0;
+    std::int64_t group = 0;
+    int barriers = 0;
+    int thread = 0;
+  };
+  struct Word {
+    bool defined = false;
+    Touch write;
+    Touch reads;
+  };
+
+  std::vector<std::byte> bytes;
+  std::vector<Word> words;
+};
+
+struct BoundBuffer {
+  TrackedMemory* memory = nullptr;
+  std::int64_t offset = 0;  // bytes
+};
+
+struct Statistics {
+  std::int64_t shared_accesses = 0;  // each by as many neighbouring threads as fill the banks once
+  std::int64_t shared_turns = 0;     // more than the accesses, if banks conflict
+};
+
+// Runs the work groups in the order given.
+Statistics interpret(const ir::Kernel& kernel, const Limits& limits, std::span<const std::int64_t> groups,
+                     std::span<const BoundBuffer> buffers, std::span<const std::int64_t> scalars);
+
+}  // namespace loomfft::test

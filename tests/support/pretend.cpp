@@ -1,0 +1,99 @@
+#include "support/pretend.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "print/printer.hpp"
+
+namespace loomfft::test {
+
+Limits small_limits(std::int64_t shared_bytes, int subgroup, int max_threads) {
+  return {.units = 2,
+          .tile_bytes = shared_bytes,
+          .subgroup = subgroup,
+          .max_threads = max_threads,
+          .shared_per_unit = 2 * shared_bytes};
+}
+
+class PretendGpu::Interpreted final : public runtime::Kernel {
+ public:
+  Interpreted(PretendGpu& gpu, ir::Kernel code) : gpu_(gpu), code_(std::move(code)) {}
+
+  [[nodiscard]] int allowed_threads() const override { return gpu_.allowed_threads; }
+
+  void launch(void* /*queue*/, std::int64_t groups, std::span<const runtime::Address> buffers,
+              std::span<const std::int64_t> scalars) const override {
+    const Limits& limits = gpu_.info_.limits;
+    if (groups < 1 || groups > limits.max_groups || code_.threads > allowed_threads()) throw Fault("an illegal launch");
+    std::vector<BoundBuffer> bound;
+    for (const runtime::Address& address : buffers) {
+      bound.push_back({address.buffer != nullptr ? &gpu_.memory_.at(address.buffer) : nullptr, address.offset});
+    }
+    std::vector<std::int64_t> order(groups);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, gpu_.random_);
+    const Statistics counted = interpret(code_, limits, order, bound, scalars);
+    gpu_.statistics.shared_accesses += counted.shared_accesses;
+    gpu_.statistics.shared_turns += counted.shared_turns;
+    ++gpu_.launches;
+  }
+
+ private:
+  PretendGpu& gpu_;
+  ir::Kernel code_;
+};
+
+std::int64_t PretendGpu::bytes_in_use() const {
+  std::int64_t bytes = 0;
+  for (const auto& [handle, memory] : memory_) bytes += std::ssize(memory.bytes);
+  return bytes;
+}
+
+void* PretendGpu::allocate(std::int64_t bytes) {
+  if (bytes > info_.memory_bytes - bytes_in_use()) fail(Status::out_of_memory, "pretend is out of memory");
+  TrackedMemory memory(std::max<std::int64_t>(bytes, 1));
+  void* handle = memory.bytes.data();
+  memory_.emplace(handle, std::move(memory));
+  ++allocations;
+  return handle;
+}
+
+TrackedMemory& PretendGpu::memory_for(runtime::Address address, std::int64_t bytes) {
+  TrackedMemory& memory = memory_.at(address.buffer);
+  if (address.offset < 0 || address.offset + bytes > std::ssize(memory.bytes)) throw Fault("a copy out of range");
+  return memory;
+}
+
+void PretendGpu::upload(runtime::Address to, const void* host, std::int64_t bytes, void* /*queue*/) {
+  TrackedMemory& memory = memory_for(to, bytes);
+  std::memcpy(pointer_to(to), host, bytes);
+  for (std::int64_t byte = to.offset; byte < to.offset + bytes; byte += TrackedMemory::word) {
+    memory.words[byte / TrackedMemory::word].defined = true;
+  }
+}
+
+void PretendGpu::download(runtime::Address from, void* host, std::int64_t bytes, void* /*queue*/) {
+  std::memcpy(host, &memory_for(from, bytes).bytes[from.offset], bytes);
+}
+
+void PretendGpu::check(std::span<const runtime::Reach> reaches, int element_bytes, void* /*queue*/) {
+  for (const runtime::Reach& reach : reaches) check_alignment(reach, element_bytes);
+}
+
+std::vector<double> PretendGpu::time(const std::function<void(void*)>& /*work*/, int /*repeats*/) {
+  fail(Status::unsupported, "pretend has no clock");
+}
+
+std::string PretendGpu::source(const ir::Kernel& kernel) const { return print::source(kernel, print::cuda); }
+
+std::shared_ptr<const runtime::Kernel> PretendGpu::compile(const ir::Kernel& kernel) {
+  if (kernel.threads > info_.limits.max_threads || kernel.shared_bytes() > info_.limits.tile_bytes) {
+    throw Fault("a kernel is beyond the device's limits");
+  }
+  if (refuses_kernels) fail(Status::device, "pretend refuses the kernel");
+  ++compilations;
+  return std::make_shared<Interpreted>(*this, kernel);
+}
+
+}  // namespace loomfft::test

@@ -1,0 +1,53 @@
+// A GPU with any limits, played by the interpreter. Its kernels run at once, with their work groups shuffled.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <random>
+
+#include "runtime/device.hpp"
+#include "support/interpreter.hpp"
+
+namespace loomfft::test {
+
+// A small device: `shared_bytes` a work group, and a few threads.
+Limits small_limits(std::int64_t shared_bytes, int subgroup = 4, int max_threads = 16);
+
+// For one thread at a time.
+class PretendGpu : public runtime::Gpu {
+ public:
+  explicit PretendGpu(const Limits& limits, std::int64_t memory_bytes = std::int64_t{1} << 30)
+      : info_{"pretend", "the interpreter", memory_bytes, nullptr, limits} {}
+
+  // Ways in which a driver can disappoint.
+  int allowed_threads = INT32_MAX;
+  bool refuses_kernels = false;
+
+  // What has happened so far.
+  int allocations = 0;
+  int compilations = 0;
+  int launches = 0;
+  Statistics statistics;
+  [[nodiscard]] std::int64_t bytes_in_use() const;
+
+  [[nodiscard]] const runtime::DeviceInfo& info() const override { return info_; }
+  void* allocate(std::int64_t bytes) override;
+  void free(void* buffer) noexcept override { memory_.erase(buffer); }
+  void upload(runtime::Address to, const void* host, std::int64_t bytes, void* queue) override;
+  void download(runtime::Address from, void* host, std::int64_t bytes, void* queue) override;
+  void synchronize(void* /*queue*/) override {}
+  void check(std::span<const runtime::Reach> reaches, int element_bytes, void* queue) override;
+  std::vector<double> time(const std::function<void(void*)>& work, int repeats) override;
+  [[nodiscard]] std::string source(const ir::Kernel& kernel) const override;
+  std::shared_ptr<const runtime::Kernel> compile(const ir::Kernel& kernel) override;
+
+ private:
+  class Interpreted;
+  TrackedMemory& memory_for(runtime::Address address, std::int64_t bytes);
+
+  runtime::DeviceInfo info_;
+  std::map<void*, TrackedMemory> memory_;
+  std::mt19937_64 random_{1};
+};
+
+}  // namespace loomfft::test

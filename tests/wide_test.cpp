@@ -1,0 +1,88 @@
+// Offsets and sizes beyond 32 bits.
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+
+#include "check/compare.hpp"
+#include "check/host.hpp"
+#include "check/random.hpp"
+#include "support/devices.hpp"
+
+namespace loomfft::test {
+namespace {
+
+using Element = std::complex<float>;
+constexpr std::int64_t far = (std::int64_t{1} << 31) + 5;
+
+// Two rows that far apart, transformed along one axis and along both.
+void expect_far_rows_match(const loom::Device& device, void* memory) {
+  for (const loom::AxisKind kind : {loom::AxisKind::batch, loom::AxisKind::dft}) {
+    for (const std::int64_t stride : {far, -far}) {
+      const std::int64_t origin = stride < 0 ? far : 0;
+      std::vector<Element> rows = check::random_input<float>(3, 200);
+      std::vector<check::Exact> expected(rows.begin(), rows.end());
+      check::reference_dft(expected, {2, 100}, {kind == loom::AxisKind::dft, true}, false);
+      for (int row = 0; row < 2; ++row) {
+        loom::detail::check(
+            loom_buffer_upload(device.handle(), memory, 8 * (origin + row * stride), &rows[100 * row], 800, nullptr));
+      }
+      const auto offset = static_cast<std::uint64_t>(8 * origin);
+      loom::Plan(device, {.axes = {{2, stride, stride, kind}, {100, 1, 1}}, .placement = loom::Placement::in_place})
+          .launch({.input = memory, .input_offset = offset, .output = memory, .output_offset = offset});
+      for (int row = 0; row < 2; ++row) {
+        loom::detail::check(
+            loom_buffer_download(device.handle(), memory, 8 * (origin + row * stride), &rows[100 * row], 800, nullptr));
+      }
+      EXPECT_LT(check::relative_error(rows, expected), check::error_bound({100}, Precision::fp32));
+    }
+  }
+}
+
+// A few impulses have a spectrum that is known at every bin. This takes two arrays of 17 GB.
+void expect_huge_scaled_transform_matches(const loom::Device& device) {
+  constexpr std::int64_t length = std::int64_t{17} << 27;
+  constexpr std::int64_t piece = 1 << 24;
+  loom::Buffer<Element> input(device, length);
+  loom::Buffer<Element> output(device, length);
+  const std::vector<Element> zeros(piece);
+  for (std::int64_t first = 0; first < length; first += piece) input.upload(zeros, first);
+  const std::array<std::int64_t, 3> impulses{1, 1234567891, length - 7};
+  for (const std::int64_t place : impulses) input.upload(std::array{Element(1)}, place);
+  loom::Plan(device, {.axes = loom::row_major({length}), .scaling = loom::Scaling::forward}).execute(input, output);
+
+  check::ErrorSum error;
+  std::vector<Element> bins(4096);
+  for (std::int64_t first = length - 4096; first >= 0; first -= 20000003) {
+    output.download(bins, first);
+    for (std::int64_t i = 0; i < 4096; ++i) {
+      check::Exact sum;
+      for (const std::int64_t place : impulses) {
+        sum += std::polar(1.0L / length, -2 * std::acos(-1.0L) * (place * (first + i) % length) / length);
+      }
+      error.add(bins[i], sum);
+    }
+  }
+  EXPECT_LT(error.relative(), check::error_bound({length}, Precision::fp32));
+}
+
+TEST(Wide, RowsTwoTo31ApartMatchOnTheCpu) {
+  const std::size_t bytes = 8 * (far + 100);  // of which two pages are touched
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(memory, MAP_FAILED);
+  expect_far_rows_match(loom::Device("cpu"), memory);
+  munmap(memory, bytes);
+}
+
+TEST(Wide, MoreThanTwoTo31ElementsMatchOnTheCpu) {
+  if (!long_tests() || check::available_bytes() < 40e9) GTEST_SKIP() << "needs the long tests, and 40 GB";
+  expect_huge_scaled_transform_matches(loom::Device("cpu"));
+}
+
+TEST(Wide, FarRowsAndHugeLengthsMatchOnCuda) {
+  const std::optional<loom::Device> gpu = cuda_gpu();
+  if (!gpu || gpu->memory_bytes() < 40e9) GTEST_SKIP() << "needs an NVIDIA GPU with 40 GB";
+  expect_far_rows_match(*gpu, loom::Buffer<Element>(*gpu, far + 100).handle());
+  expect_huge_scaled_transform_matches(*gpu);
+}
+
+}  // namespace
+}  // namespace loomfft::test
