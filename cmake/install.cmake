@@ -8,7 +8,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The shared library needs no other package, so its exported target is the whole configuration.
 install(EXPORT loomfft NAMESPACE loomfft:: FILE loomfft-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(loomfft-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(loomfft-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/loomfft-config.cmake ${PROJECT_BINARY_DIR}/loomfft-config-version.cmake DESTINATION ${package_dir})
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}

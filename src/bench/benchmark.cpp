@@ -55,6 +55,9 @@ void list_cases(const Options& options, Results& results) {
     fail(Status::invalid_argument, "there is nothing to time: {}",
          results.notes.empty() ? "this part has no shapes" : results.notes.front());
   }
+  // Compilers slow one another down, so an even sample shows what a user waits. An odd step meets both precisions.
+  const std::size_t step = (results.cases.size() / 24) | 1;
+  for (std::size_t i = 0; i < results.cases.size(); i += step) results.cases[i].planned_alone = true;
 }
 
 // Enough cases to keep the cores busy, but no more references than the host can compute and hold.
@@ -105,12 +108,17 @@ void prepare(std::span<Case> cases, const Libraries& libraries, Chunk& chunk) {
     cases[i].timings.resize(libraries.size());
     chunk.runners[i].resize(libraries.size());
     for (std::size_t j = 0; j < libraries.size(); ++j) {
-      tasks.emplace_back(job.item_elements(), [&, i, j] {
+      const auto plan = [&, i, j] {
         Timing& timing = cases[i].timings[j];
         attempt(timing, [&] {
           timing.plan_seconds = seconds_taken([&] { chunk.runners[i][j] = libraries[j]->plan(cases[i].job); });
         });
-      });
+      };
+      if (j == 0 && cases[i].planned_alone) {
+        plan();
+      } else {
+        tasks.emplace_back(job.item_elements(), plan);
+      }
     }
   }
   std::stable_sort(tasks.begin(), tasks.end(), [](const auto& a, const auto& b) { return a.first > b.first; });

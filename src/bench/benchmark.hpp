@@ -36,6 +36,7 @@ struct Case {
   Job job;
   double floor_seconds = 0;
   double error_bound = 0;
+  bool planned_alone = false;   // loomfft's first plan, with nothing else running
   double replan_seconds = 0;    // loomfft's second plan, after the first was released
   std::vector<Timing> timings;  // in the order of Results::libraries
 

@@ -75,7 +75,7 @@ std::pair<Figure, Figure> planning_ms(const Results& results) {
   std::vector<double> repeated;
   for (const Case& item : results.cases) {
     if (!item.timings.front().failure.empty()) continue;
-    cold.push_back(item.timings.front().plan_seconds * 1e3);
+    if (item.planned_alone) cold.push_back(item.timings.front().plan_seconds * 1e3);
     repeated.push_back(item.replan_seconds * 1e3);
   }
   if (cold.empty()) return {};
@@ -116,7 +116,7 @@ Json json_of(const Case& item, const Results& results) {
              {"error", timing.error},
              {"scratch_bytes", timing.scratch_bytes},
              {"plan_ms", timing.plan_seconds * 1e3}};
-    if (j == 0) entry["replan_ms"] = item.replan_seconds * 1e3;
+    if (j == 0) entry.update({{"planned_alone", item.planned_alone}, {"replan_ms", item.replan_seconds * 1e3}});
   }
   return {{"suite", item.suite},
           {"kind", "c2c"},

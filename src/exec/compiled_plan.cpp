@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "cpu/executor.hpp"
 #include "exec/tables.hpp"
@@ -71,10 +72,16 @@ CompiledPlan::CompiledPlan(std::shared_ptr<runtime::Device> device, const Proble
 }
 
 std::optional<int> CompiledPlan::compile_passes(runtime::Gpu& gpu, algebra::TableSet& tables) {
+  std::vector<std::future<std::shared_ptr<const runtime::Kernel>>> kernels;
   for (std::size_t pass = 0; pass < plan_.passes.size(); ++pass) {
-    const ir::Kernel code = kernel::generate(plan_, pass, tables);
-    const std::shared_ptr<const runtime::Kernel> compiled = gpu.compile(code);
-    if (compiled->allowed_threads() < code.threads) return compiled->allowed_threads();
+    // This thread compiles the first kernel, and any for which no other thread can be had.
+    const std::launch policy = pass == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    kernels.push_back(std::async(policy, [&gpu, code = std::make_shared<ir::Kernel>(kernel::generate(
+                                                    plan_, pass, tables))] { return gpu.compile(*code); }));
+  }
+  for (std::size_t pass = 0; pass < plan_.passes.size(); ++pass) {
+    const std::shared_ptr<const runtime::Kernel> compiled = kernels[pass].get();
+    if (compiled->allowed_threads() < plan_.choices.tilings[pass].threads) return compiled->allowed_threads();
     passes_.emplace_back([compiled, schedule = plan_.schedules[pass],
                           most = kernel::groups_per_launch(plan_.limits)](const PassArguments& arguments) {
       const std::int64_t tiles = schedule.tiles(arguments.batch_count);

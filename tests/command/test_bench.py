@@ -40,7 +40,9 @@ def test_every_case_fills_the_input_and_is_checked_and_timed(loomfft):
         mean = statistics.geometric_mean(case["results"]["loomfft"]["floors"] for case in cases)
         assert (suite["cases"], suite["floors"]["loomfft"]) == (len(cases), pytest.approx(mean))
         assert f"{mean:.2f}" in table
-    assert results["median_plan_ms"] == statistics.median(c["results"]["loomfft"]["plan_ms"] for c in results["cases"])
+    alone = [c["results"]["loomfft"]["plan_ms"] for c in results["cases"] if c["results"]["loomfft"]["planned_alone"]]
+    assert len(alone) >= 20
+    assert results["median_plan_ms"] == statistics.median(alone)
 
 
 def test_the_parts_of_a_run_cover_it_once(loomfft):

@@ -36,7 +36,6 @@ class PretendGpu::Interpreted final : public runtime::Kernel {
     const Statistics counted = interpret(code_, limits, order, bound, scalars);
     gpu_.statistics.shared_accesses += counted.shared_accesses;
     gpu_.statistics.shared_turns += counted.shared_turns;
-    ++gpu_.launches;
   }
 
  private:

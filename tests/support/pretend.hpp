@@ -1,6 +1,7 @@
 // A GPU with any limits, played by the interpreter. Its kernels run at once, with their work groups shuffled.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <random>
@@ -13,7 +14,7 @@ namespace loomfft::test {
 // A small device: `shared_bytes` a work group, and a few threads.
 Limits small_limits(std::int64_t shared_bytes, int subgroup = 4, int max_threads = 16);
 
-// For one thread at a time.
+// Only compile() is for several threads at a time.
 class PretendGpu : public runtime::Gpu {
  public:
   explicit PretendGpu(const Limits& limits, std::int64_t memory_bytes = std::int64_t{1} << 30)
@@ -25,8 +26,7 @@ class PretendGpu : public runtime::Gpu {
 
   // What has happened so far.
   int allocations = 0;
-  int compilations = 0;
-  int launches = 0;
+  std::atomic<int> compilations = 0;
   Statistics statistics;
   [[nodiscard]] std::int64_t bytes_in_use() const;
 

@@ -101,6 +101,7 @@ Binary compile(const std::string& source, int architecture, int driver_major) {
   const std::string target = fmt::format("--gpu-architecture={}_{}", is_known ? "sm" : "compute", later[-1]);
   // The IR has already fused what should be.
   std::vector options{target.c_str(), "--fmad=false", "--ptxas-options=-v"};
+  if (std::pair(api.major, api.minor) >= std::pair(12, 4)) options.push_back("--minimal");  // starts sooner
   // Later versions would write to a cache in the user's home, and wait for one another's lock on it.
   if (std::pair(api.major, api.minor) >= std::pair(12, 9)) options.push_back("--no-cache");
 
