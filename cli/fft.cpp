@@ -1,6 +1,7 @@
 // `loomfft fft`: from one .npy file to another.
 #include <map>
 
+#include "api/handles.hpp"
 #include "cli/commands.hpp"
 #include "cli/npy.hpp"
 #include "cli/output_file.hpp"
@@ -32,8 +33,13 @@ loom::Problem problem_of(const Array& array, const FftArguments& arguments) {
 
 template <class Element>
 void transform(const loom::Device& device, const loom::Problem& problem, std::vector<Element>& values) {
+  if (values.empty()) {  // a plan would still make tables, which may be huge
+    std::vector<loom_axis> axes;
+    const loom_problem plain = loom::detail::to_plain(problem, axes);
+    api::read_problem(&plain);
+    return;
+  }
   const loom::Plan plan(device, problem);
-  if (values.empty()) return;
   loom::Buffer<Element> input(device, values);
   std::optional<loom::Buffer<Element>> separate;
   if (problem.placement == loom::Placement::out_of_place) separate.emplace(device, values.size());

@@ -181,8 +181,8 @@ typedef struct loom_launch {
   void* queue;                /* as in loom_device_synchronize */
 } loom_launch;
 
-/* Puts the transform into the queue. Given scratch, or needing none, it allocates nothing and does not wait for a GPU.
- * It may be captured in a CUDA graph. */
+/* Puts the transform into the queue. On a GPU, given scratch or needing none, it allocates nothing and does not wait,
+ * and it may be captured in a CUDA graph. On the CPU, each thread allocates and keeps up to 1 MiB when first used. */
 LOOM_API loom_status loom_plan_launch(const loom_plan* plan, const loom_launch* launch);
 
 /* A launch with everything else at its default. */

@@ -291,10 +291,11 @@ class Plan {
   void execute(const Buffer<std::complex<Real>>& input, Buffer<std::complex<Real>>& output,
                void* queue = nullptr) const {
     check_type<Real>();
+    constexpr std::uint64_t no_element = 1;  // a size of zero would mean unknown
     launch({.input = input.handle(),
-            .input_bytes = input.size_bytes(),
+            .input_bytes = std::max(input.size_bytes(), no_element),
             .output = output.handle(),
-            .output_bytes = output.size_bytes(),
+            .output_bytes = std::max(output.size_bytes(), no_element),
             .queue = queue});
   }
 

@@ -118,6 +118,9 @@ TEST(Overlap, LargeInterleavedArraysAreToldApart) {
   const Problem even_columns{.axes = {{1 << 20, 1 << 21, 1 << 21}, {1 << 20, 2, 2}}};
   EXPECT_FALSE(arrays_overlap(even_columns, 1, 8));
   EXPECT_TRUE(arrays_overlap(even_columns, 1, 16));
+  const Problem pairs{.axes = {{1 << 30, 4, 8}, {2, 1, 1}}};
+  EXPECT_FALSE(arrays_overlap(pairs, 1, 16));
+  EXPECT_TRUE(arrays_overlap(pairs, 1, 24));
 }
 
 TEST(Cache, KeepsTheRecentWithinItsBoundsAndFindsWhatOthersHold) {

@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cfenv>
+#include <csignal>
 #include <set>
 #include <thread>
 
@@ -59,19 +61,79 @@ std::size_t threads_at_work() {
   return std::min(seen.size(), wanted);
 }
 
+// Zero if `succeeds` does, in a forked child and in good time.
+int status_of_child(const std::function<bool()>& succeeds) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(succeeds() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
 TEST(Cpu, ThreadsStillWorkAfterFork) {
   const loom::Device cpu("cpu");
   const std::size_t threads = threads_at_work();
   ASSERT_EQ(threads, std::min(cpu::core_count(), 2));
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(60);
-    _exit(threads_at_work() == threads && failure_of(cpu, batched(64, {4096})).empty() ? 0 : 1);
-  }
-  int status = -1;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0);
+  EXPECT_EQ(
+      status_of_child([&] { return threads_at_work() == threads && failure_of(cpu, batched(64, {4096})).empty(); }), 0);
   EXPECT_EQ(failure_of(cpu, batched(64, {4096})), "");
+}
+
+TEST(Cpu, AChildCanPlanWhateverOtherThreadsWereDoingAtTheFork) {
+  const auto plan = [] { return loom::Plan(loom::Device("cpu"), {64}).explain(); };
+  const loom::Device kept("cpu");
+  const std::string expected = plan();
+  const std::jthread busy([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) plan();
+  });
+  for (int i = 0; i < 200; ++i) ASSERT_EQ(status_of_child([&] { return plan() == expected; }), 0);
+}
+
+TEST(Cpu, ThreadsLeaveSignalsToTheApplication) {
+  EXPECT_EQ(status_of_child([] {
+              threads_at_work();
+              sigset_t term;
+              sigemptyset(&term);
+              sigaddset(&term, SIGTERM);
+              pthread_sigmask(SIG_BLOCK, &term, nullptr);
+              kill(getpid(), SIGTERM);
+              int received = 0;
+              return sigwait(&term, &received) == 0;
+            }),
+            0);
+}
+
+TEST(Cpu, ALaunchFromAnExitHandlerWorks) {
+  static const auto works = [] { return failure_of(loom::Device("cpu"), batched(8, {512})).empty(); };
+  EXPECT_EQ(status_of_child([]() -> bool {
+              std::atexit([] { _exit(works() ? 0 : 1); });
+              if (works()) std::exit(2);
+              return false;
+            }),
+            0);
+}
+
+TEST(Cpu, EveryThreadRoundsAsTheCallerDoesAndPlanningIgnoresThat) {
+  const std::vector<Element> input = check::random_input<float>(5, 512 * 1021);
+  const auto spectrum = [&](int planning_mode, int running_mode) {
+    std::vector<Element> output(input.size());
+    std::fesetround(planning_mode);
+    const loom::Plan plan(small_cpu(1 << 20), batched(512, {1021}));
+    EXPECT_EQ(std::fegetround(), planning_mode);
+    std::fesetround(running_mode);
+    plan.execute(input.data(), output.data());
+    std::fesetround(FE_TONEAREST);
+    return output;
+  };
+  const std::vector<Element> usual = spectrum(FE_TONEAREST, FE_TONEAREST);
+  EXPECT_TRUE(spectrum(FE_UPWARD, FE_TONEAREST) == usual);
+  const std::vector<Element> upward = spectrum(FE_TONEAREST, FE_UPWARD);
+  for (std::size_t row = 0; row < input.size(); row += 1021) {
+    ASSERT_FALSE(std::equal(&usual[row], &usual[row + 1020], &upward[row])) << row;
+  }
 }
 
 TEST(Cpu, ALoopVisitsEachIndexOnceAndPassesOnAnException) {

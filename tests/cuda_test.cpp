@@ -185,7 +185,7 @@ TEST_F(Cuda, PlansThatComeAndGoKeepItsMemoryFlat) {
   std::array<std::size_t, 2> available{};
   for (int i = 0; i < 300; ++i) {
     // The stride of an axis of one element makes a new plan, with the same kernel.
-    loom::Plan(*gpu, loom::Problem{{{1, i, i, loom::AxisKind::dft}, {14009, 1, 1}}});
+    const loom::Plan plan(*gpu, loom::Problem{{{1, i, i, loom::AxisKind::dft}, {14009, 1, 1}}});
     std::size_t total = 0;
     api().memory_get_info(&available.at(i / 150), &total);
   }

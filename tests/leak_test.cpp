@@ -15,9 +15,10 @@ std::int64_t heap_bytes() {
 
 TEST(Leaks, TenThousandPlansKeepMemoryFlat) {
   for (const loom::Device& device : {loom::Device("cpu"), cuda_gpu().value_or(pretend_gpu(large_gpu()))}) {
-    loom::Plan(device, {1500, 71});
+    const auto make_and_release = [&] { const loom::Plan plan(device, {1500, 71}); };
+    make_and_release();
     const std::int64_t before = heap_bytes();
-    for (int i = 0; i < 10000; ++i) loom::Plan(device, {1500, 71});
+    for (int i = 0; i < 10000; ++i) make_and_release();
     EXPECT_LT(heap_bytes() - before, 10000);
   }
 }
@@ -27,7 +28,8 @@ TEST(Leaks, PlansThatAreNotReusedKeepMemoryFlatToo) {
   for (const loom::Device& device : {loom::Device("cpu"), as_device(gpu)}) {
     std::array<std::int64_t, 2> after{};
     for (int i = 0; i < 400; ++i) {
-      loom::Plan(device, {.axes = loom::row_major({71}), .scaling = loom::Scaling::factor, .factor = i + 2.0});
+      const loom::Plan plan(device,
+                            {.axes = loom::row_major({71}), .scaling = loom::Scaling::factor, .factor = i + 2.0});
       after.at(i / 200) = heap_bytes() + gpu->bytes_in_use();
     }
     EXPECT_LT(after[1] - after[0], 100000);

@@ -96,6 +96,11 @@ TEST_P(Pitfalls, AShortBufferIsRefused) {
                 loom::Plan(device(), {3, 8}).execute(input, output);
               }),
               StartsWith("invalid_argument: output_bytes is 184"));
+  loom::Buffer<Element> empty(device(), 0);
+  EXPECT_THAT(error_of([&] {
+                loom::Plan(device(), {3, 8}).execute(input, empty);
+              }),
+              StartsWith("invalid_argument: output_bytes"));
 }
 
 TEST_P(Pitfalls, TheOffsetMayChangeBetweenLaunches) {
@@ -152,6 +157,10 @@ TEST_P(Pitfalls, DegenerateShapesAreAnsweredAtOnce) {
   for (const loom::Problem& empty : {batched(0, {2, 16}), loom::Problem{loom::row_major({2, 0, 16}, {0, 2})}}) {
     EXPECT_EQ(error_of([&] { loom::Plan(device(), empty).launch({}); }), "no error");
   }
+  const loom::Plan no_strides(device(), loom::Problem{{{0, 0, 0, AxisKind::batch}, {2, 0, 0}, {16, 0, 0}}});
+  EXPECT_EQ(error_of([&] { no_strides.launch({}); }), "no error");
+  EXPECT_THAT(error_of([&] { no_strides.launch({.batch_count = 1}); }),
+              StartsWith("invalid_argument: output elements overlap"));
 }
 
 }  // namespace

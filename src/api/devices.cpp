@@ -2,7 +2,6 @@
 #include "exec/devices.hpp"
 
 #include <map>
-#include <mutex>
 
 #include "api/edge.hpp"
 #include "api/handles.hpp"
@@ -13,13 +12,16 @@ namespace loomfft::api {
 namespace {
 
 std::shared_ptr<OpenDevice> open_shared(const std::string& name) {
-  static std::mutex mutex;
   static auto& by_name = *new std::map<std::string, std::weak_ptr<OpenDevice>>;
   const std::string full = runtime::full_name(name);
-  const std::lock_guard lock(mutex);
-  std::shared_ptr<OpenDevice> open = by_name[full].lock();
-  if (!open) by_name[full] = open = std::make_shared<OpenDevice>(exec::open_device(full));
-  return open;
+  const auto known_or = [&](const std::shared_ptr<OpenDevice>& fresh) {
+    const auto lock = lock_bookkeeping();
+    std::shared_ptr<OpenDevice> open = by_name[full].lock();
+    if (!open) by_name[full] = open = fresh;
+    return open;
+  };
+  const std::shared_ptr<OpenDevice> open = known_or(nullptr);
+  return open ? open : known_or(std::make_shared<OpenDevice>(exec::open_device(full)));
 }
 
 runtime::Device& device_of(const loom_device* handle) { return *require(handle, "device").open->device; }

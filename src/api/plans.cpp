@@ -1,7 +1,6 @@
 // The C interface to problems, plans and launches.
 #include <array>
 #include <cmath>
-#include <mutex>
 
 #include "api/edge.hpp"
 #include "api/handles.hpp"
@@ -15,13 +14,14 @@ class LazyText {
  public:
   template <class Write>
   const char* get(const Write& write) const {
-    const std::lock_guard lock(mutex_);
-    if (!text_) text_ = write();
+    if (const auto lock = lock_bookkeeping(); text_) return text_->c_str();
+    std::string written = write();
+    const auto lock = lock_bookkeeping();
+    if (!text_) text_ = std::move(written);
     return text_->c_str();
   }
 
  private:
-  mutable std::mutex mutex_;
   mutable std::optional<std::string> text_;
 };
 
@@ -160,11 +160,12 @@ loom_status loom_plan_launch(const loom_plan* plan, const loom_launch* launch) {
   return guarded([&] {
     const exec::CompiledPlan& compiled = *require(plan, "plan").compiled;
     const loom_launch& given = read_struct(launch, "launch");
-    compiled.launch(
-        {read_operand(given.input, given.input_offset, "input_offset", given.input_bytes, "input_bytes"),
-         read_operand(given.output, given.output_offset, "output_offset", given.output_bytes, "output_bytes"),
-         read_operand(given.scratch, given.scratch_offset, "scratch_offset", given.scratch_bytes, "scratch_bytes"),
-         given.batch_count != nullptr ? read_count(*given.batch_count) : std::nullopt, given.queue});
+    const exec::Launch checked{
+        read_operand(given.input, given.input_offset, "input_offset", given.input_bytes, "input_bytes"),
+        read_operand(given.output, given.output_offset, "output_offset", given.output_bytes, "output_bytes"),
+        read_operand(given.scratch, given.scratch_offset, "scratch_offset", given.scratch_bytes, "scratch_bytes"),
+        given.batch_count != nullptr ? read_count(*given.batch_count) : std::nullopt, given.queue};
+    making_room(*plan->open, [&] { compiled.launch(checked); });  // scratch is borrowed before anything runs
   });
 }
 

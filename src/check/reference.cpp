@@ -87,7 +87,7 @@ class CooleyTukey {
   };
 
   // The DFT of x[0], x[rest], ...
-  static void butterfly(Exact* x, const Level& level, std::vector<Exact>& copy) {
+  static void butterfly(Exact* x, const Level& level, std::array<Exact, max_radix>& copy) {
     const std::int64_t radix = level.radix;
     const std::int64_t m = level.rest;
     if (radix == 4) {
@@ -119,7 +119,7 @@ class CooleyTukey {
       for (std::int64_t k = first; k < end; ++k) run<Transposed>(x + k * level.rest, depth + 1);
     };
     const auto butterflies = [&](std::int64_t first, std::int64_t end) {
-      thread_local std::vector<Exact> copy(max_radix);
+      thread_local std::array<Exact, max_radix> copy;
       for (std::int64_t j = first; j < end; ++j) {
         if (!Transposed) butterfly(x + j, level, copy);
         for (std::int64_t k = 1; j > 0 && k < level.radix; ++k) {

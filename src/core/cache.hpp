@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <utility>
+
+#include "core/bookkeeping.hpp"
 
 namespace loomfft {
 
@@ -25,7 +26,7 @@ class Cache {
     if (Pointer value = find(key)) return value;
     Pointer value = make();
     std::list<Pointer> dropped;  // released after the lock
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_bookkeeping();
     entries_.push_front({key, value, value, bytes_of(*value)});
     int count = 0;
     std::int64_t bytes = 0;
@@ -45,7 +46,7 @@ class Cache {
   // Lets go of every value that nobody else holds.
   void clear() {
     std::list<Entry> dropped;
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_bookkeeping();
     dropped.swap(entries_);
   }
 
@@ -58,7 +59,7 @@ class Cache {
   };
 
   Pointer find(const Key& key) {
-    const std::lock_guard lock(mutex_);
+    const auto lock = lock_bookkeeping();
     const auto entry = std::ranges::find(entries_, key, &Entry::key);
     if (entry == entries_.end()) return nullptr;
     entries_.splice(entries_.begin(), entries_, entry);
@@ -67,7 +68,6 @@ class Cache {
 
   int max_count_;
   std::int64_t max_bytes_;
-  std::mutex mutex_;
   std::list<Entry> entries_;  // the most recently used first
 };
 

@@ -38,7 +38,18 @@ Answer Lattice::search(int first, std::int64_t target, int& budget) const {
   }
   const Term& term = terms_[first];
   const std::int64_t step = std::gcd(term.stride, rest_step);
-  if (target % step != 0) return Answer::no;
+
+  // The larger strides make only multiples of their common divisor, and the smaller ones must bridge the rest.
+  std::int64_t low = rest_low;
+  std::int64_t high = rest_high;
+  std::int64_t common = term.stride;
+  for (int i = first + 1;; ++i) {
+    if (floor_div(target - low, common) * common < target - high) return Answer::no;
+    if (i == count_) break;
+    low -= terms_[i].stride * terms_[i].low;
+    high -= terms_[i].stride * terms_[i].high;
+    common = std::gcd(common, terms_[i].stride);
+  }
 
   // The other terms make multiples of rest_step, so once one x fits that, only every (rest_step / step)-th does.
   std::int64_t x = std::max(term.low, -floor_div(rest_high - target, term.stride));

@@ -28,6 +28,11 @@ void check_span(const Problem& problem, std::int64_t Axis::*stride, const char* 
   }
 }
 
+void check_spans(const Problem& problem, std::int64_t count) {
+  check_span(problem, &Axis::input_stride, "input_stride", count);
+  check_span(problem, &Axis::output_stride, "output_stride", count);
+}
+
 // Two elements coincide if some index difference, other than zero, moves by nothing. Let `leading` be the axis with the
 // largest stride on which they differ.
 void check_output_is_distinct(const Problem& problem, std::int64_t count) {
@@ -101,8 +106,9 @@ void validate(const Problem& problem) {
     fail(Status::invalid_argument, "factor is {}: give a number that is finite in {}", problem.scale,
          name_of(problem.precision));
   }
-  // A plan for an empty batch can still be launched with items.
-  validate_count(problem, std::max<std::int64_t>(problem.planned_count(), 1));
+  // An empty array's strides mean nothing, and NumPy makes them zero. They are checked if a launch brings items.
+  if (problem.planned_count() == 0 && problem.item_elements() > 0) check_spans(problem, 1);
+  validate_count(problem, problem.planned_count());
 }
 
 void validate_count(const Problem& problem, std::int64_t count) {
@@ -110,8 +116,7 @@ void validate_count(const Problem& problem, std::int64_t count) {
     fail(Status::invalid_argument, "batch_count is {}: give at least 0, and at most 2^48 elements in all", count);
   }
   if (count == 0 || problem.item_elements() == 0) return;
-  check_span(problem, &Axis::input_stride, "input_stride", count);
-  check_span(problem, &Axis::output_stride, "output_stride", count);
+  check_spans(problem, count);
   check_output_is_distinct(problem, count);
 }
 

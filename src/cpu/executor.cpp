@@ -14,6 +14,23 @@ struct alignas(64) Block {
   std::array<std::byte, 64> bytes;
 };
 
+struct Workspace {
+  std::vector<Block> blocks;
+  GridIndex tile;
+};
+
+// A thread keeps its workspace from one launch to the next. But exit handlers and static destructors run after that is
+// gone, and may still launch.
+Workspace& kept_workspace_or(Workspace& temporary) {
+  thread_local bool is_gone = false;
+  struct Kept : Workspace {
+    ~Kept() { is_gone = true; }
+  };
+  if (is_gone) return temporary;
+  thread_local Kept kept;
+  return kept;
+}
+
 // Waking a thread takes about as long as transforming this many elements.
 constexpr std::int64_t elements_per_range = 1 << 14;
 
@@ -48,9 +65,8 @@ void PassExecutor::run(const Operands& operands) const {
 }
 
 void PassExecutor::run_tiles(const Operands& operands, std::int64_t begin, std::int64_t end) const {
-  // A thread keeps these from one launch to the next.
-  thread_local std::vector<Block> workspace;
-  thread_local GridIndex tile;
+  Workspace temporary;
+  auto& [workspace, tile] = kept_workspace_or(temporary);
   const std::size_t blocks = ceil_div(code_.positions * 2 * std::max(vector_unit().bytes, 8), sizeof(Block));
   if (workspace.size() < blocks) workspace.resize(blocks);
   tile.assign(schedule_.extents.size(), 0);

@@ -2,17 +2,19 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <csignal>
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
 #include "core/numbers.hpp"
+#include "cpu/float_mode.hpp"
 
 namespace loomfft::cpu {
 namespace {
@@ -25,6 +27,7 @@ struct Job {
   std::atomic<std::int64_t> next{0};
   std::atomic<bool> failed{false};
   std::exception_ptr error{};
+  std::fenv_t float_mode{};  // the caller's, so that it does not matter which thread takes a range
 
   void work() noexcept {
     try {
@@ -55,14 +58,24 @@ class Pool {
     const std::lock_guard lock(mutex_);
     if (job_ != nullptr) return false;
     const auto helpers = static_cast<int>(std::min<std::int64_t>(core_count(), ceil_div(job.count, job.grain))) - 1;
-    try {
-      for (; threads_ < helpers; ++threads_) std::thread([this] { serve(); }).detach();
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads give the same result
-    }
+    if (threads_ < helpers) start_threads(helpers);
     job_ = &job;
     seats_ = helpers;
     offered_.notify_all();
     return true;
+  }
+
+  // A thread inherits its signal mask. Ours take no signals, which are the application's.
+  void start_threads(int wanted) {
+    sigset_t all;
+    sigset_t callers;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &callers);
+    try {
+      for (; threads_ < wanted; ++threads_) std::thread([this] { serve(); }).detach();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads give the same result
+    }
+    pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   }
 
   [[noreturn]] void serve() {
@@ -73,7 +86,10 @@ class Pool {
       ++working_;
       Job& job = *job_;
       lock.unlock();
-      job.work();
+      {
+        const FloatMode mode(&job.float_mode);
+        job.work();
+      }
       lock.lock();
       if (--working_ == 0) finished_.notify_one();
     }
@@ -104,7 +120,7 @@ int core_count() {
   static const int count = [] {
 #ifdef __linux__
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+    if (sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
     return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
   }();
@@ -114,6 +130,7 @@ int core_count() {
 void run_in_parallel(std::int64_t count, std::int64_t grain, RangeFunction function, const void* context) {
   if (count <= grain) return function(context, 0, count);
   Job job{count, grain, function, context};
+  std::fegetenv(&job.float_mode);
   pool().run(job);
   if (job.error) std::rethrow_exception(job.error);
 }

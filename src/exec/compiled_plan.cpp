@@ -5,6 +5,7 @@
 #include <future>
 
 #include "cpu/executor.hpp"
+#include "cpu/float_mode.hpp"
 #include "exec/tables.hpp"
 #include "kernel/generate.hpp"
 
@@ -53,7 +54,9 @@ std::int64_t distance(Address from, Address to) {
 }  // namespace
 
 CompiledPlan::CompiledPlan(std::shared_ptr<runtime::Device> device, const Problem& problem, const plan::Choices& forced)
-    : device_(std::move(device)), plan_(plan::make_plan(problem, device_->info().limits, forced)) {
+    : device_(std::move(device)) {
+  const cpu::FloatMode exact_constants(FE_DFL_ENV);
+  plan_ = plan::make_plan(problem, device_->info().limits, forced);
   algebra::TableSet tables;
   if (auto* gpu = dynamic_cast<runtime::Gpu*>(device_.get())) {
     while (const std::optional<int> allowed = compile_passes(*gpu, tables)) {
@@ -131,8 +134,8 @@ void CompiledPlan::check(const Launch& launch, std::int64_t count) const {
   if (!problem.in_place && arrays_overlap(problem, count, apart)) {
     fail(
         Status::invalid_argument,
-        "output is {} bytes from input and overlaps it, but the plan is out of place: pass separate arrays, or plan in "
-        "place",
+        "output is {} bytes from input and overlaps it, or interleaves too intricately to tell, but the plan is out of "
+        "place: pass separate arrays, or plan in place",
         apart);
   }
 

@@ -39,7 +39,7 @@ std::vector<Number> chirp_spectrum(const Table& table) {
   std::vector<Number> spectrum(n);
   const Problem problem{.axes = {{n, 1, 1}}, .precision = Precision::fp64};
   const CompiledPlan transform(open_device("cpu"), problem);
-  transform.launch({.input = {wrapped.data()}, .output = {spectrum.data()}});
+  transform.launch({.input = {{wrapped.data()}}, .output = {{spectrum.data()}}});
   for (Number& value : spectrum) value /= static_cast<double>(n);
   return spectrum;
 }

@@ -25,7 +25,7 @@ Access caller_array(const Problem& problem, Buffer buffer, std::int64_t Axis::*s
 
 Dims outermost_first(const Dims& dims, const Form& offset, std::optional<Dim> counted) {
   Dims order = algebra::reversed(in_memory_order(dims, offset));
-  std::ranges::stable_partition(order, [&](Dim dim) { return dim == counted; });
+  std::stable_partition(order.begin(), order.end(), [&](Dim dim) { return dim == counted; });
   return order;
 }
 

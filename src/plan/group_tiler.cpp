@@ -31,6 +31,7 @@ std::set<std::vector<Numbers>> radix_choices(const Pass& pass, const Limits& lim
     }
     for (std::size_t way = 0; way < ways_per_length; ++way) {
       std::vector<Numbers> choice;
+      choice.reserve(ways.size());
       for (const std::vector<Numbers>& list : ways) choice.push_back(list[std::min(way, list.size() - 1)]);
       choices.insert(choice);
       for (Numbers& radices : choice) std::ranges::reverse(radices);

@@ -26,11 +26,17 @@ double rough_work(std::int64_t length) {
   return per_element * static_cast<double>(length);
 }
 
+// A thread must hold a whole butterfly in its registers, with some to spare.
+std::int64_t longest_butterfly(const Limits& limits, Precision precision) {
+  if (limits.worker == TileWorker::vector_loop) return limits.max_radix;
+  return std::min(limits.max_radix, std::max((limits.max_registers - 32) * 4 / element_bytes(precision), 2));
+}
+
 class Proposer {
  public:
   Proposer(const Limits& limits, Precision precision)
       : capacity_(tile_capacity(limits, precision)),
-        largest_prime_(static_cast<int>(std::min<std::int64_t>(limits.max_radix, capacity_))) {}
+        largest_prime_(static_cast<int>(std::min(longest_butterfly(limits, precision), capacity_))) {}
 
   std::vector<Method> propose(std::int64_t length, bool has_neighbours) {
     Numbers large = prime_factors(length);
