@@ -1,6 +1,7 @@
 #include "kernel/generate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

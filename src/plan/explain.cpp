@@ -1,5 +1,6 @@
 // A plan in words.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "plan/planner.hpp"
 
