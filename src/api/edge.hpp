@@ -51,7 +51,8 @@ const Struct& read_struct(const Struct* pointer, const char* name) {
   return *pointer;
 }
 
-// Kept plans hold tables. If memory runs out, they go, and `attempt` gets a second chance.
+// Kept plans hold tables. If memory runs out, they go, and `attempt` gets a second chance. So it must be safe
+// to repeat, which a launch is not: it may have overwritten its input before it failed.
 template <class Attempt>
 auto making_room(OpenDevice& open, const Attempt& attempt) {
   try {

@@ -160,12 +160,11 @@ loom_status loom_plan_launch(const loom_plan* plan, const loom_launch* launch) {
   return guarded([&] {
     const exec::CompiledPlan& compiled = *require(plan, "plan").compiled;
     const loom_launch& given = read_struct(launch, "launch");
-    const exec::Launch checked{
-        read_operand(given.input, given.input_offset, "input_offset", given.input_bytes, "input_bytes"),
-        read_operand(given.output, given.output_offset, "output_offset", given.output_bytes, "output_bytes"),
-        read_operand(given.scratch, given.scratch_offset, "scratch_offset", given.scratch_bytes, "scratch_bytes"),
-        given.batch_count != nullptr ? read_count(*given.batch_count) : std::nullopt, given.queue};
-    making_room(*plan->open, [&] { compiled.launch(checked); });  // scratch is borrowed before anything runs
+    compiled.launch(
+        {read_operand(given.input, given.input_offset, "input_offset", given.input_bytes, "input_bytes"),
+         read_operand(given.output, given.output_offset, "output_offset", given.output_bytes, "output_bytes"),
+         read_operand(given.scratch, given.scratch_offset, "scratch_offset", given.scratch_bytes, "scratch_bytes"),
+         given.batch_count != nullptr ? read_count(*given.batch_count) : std::nullopt, given.queue});
   });
 }
 
