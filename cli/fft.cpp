@@ -34,9 +34,7 @@ loom::Problem problem_of(const Array& array, const FftArguments& arguments) {
 template <class Element>
 void transform(const loom::Device& device, const loom::Problem& problem, std::vector<Element>& values) {
   if (values.empty()) {  // a plan would still make tables, which may be huge
-    std::vector<loom_axis> axes;
-    const loom_problem plain = loom::detail::to_plain(problem, axes);
-    api::read_problem(&plain);
+    api::read_problem(problem);
     return;
   }
   const loom::Plan plan(device, problem);

@@ -1,4 +1,5 @@
 // `loomfft devices`, `explain` and `emit`: what there is, and what it would run.
+#include "api/handles.hpp"
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "core/error.hpp"
@@ -12,22 +13,16 @@ namespace {
 
 Problem problem_of(const PlanArguments& arguments) {
   const std::vector<std::int64_t> shape = parse_shape(arguments.shape);
-  const std::vector<loom::Axis> axes =
-      arguments.axes.empty() ? loom::row_major(shape) : loom::row_major(shape, arguments.axes);
-  Problem problem{.precision = arguments.precision == "fp64" ? Precision::fp64 : Precision::fp32,
-                  .inverse = arguments.inverse,
-                  .in_place = arguments.in_place};
+  loom::Problem problem{
+      .axes = arguments.axes.empty() ? loom::row_major(shape) : loom::row_major(shape, arguments.axes),
+      .precision = arguments.precision == "fp64" ? loom::Precision::fp64 : loom::Precision::fp32,
+      .direction = arguments.inverse ? loom::Direction::inverse : loom::Direction::forward,
+      .placement = arguments.in_place ? loom::Placement::in_place : loom::Placement::out_of_place};
   if (arguments.batch > 0) {
-    const std::int64_t item = axes.front().extent * axes.front().input_stride;
-    problem.axes.push_back({arguments.batch, item, item, AxisKind::batch});
+    const std::int64_t item = problem.axes.front().extent * problem.axes.front().input_stride;
+    problem.axes.insert(problem.axes.begin(), {arguments.batch, item, item, loom::AxisKind::batch});
   }
-  for (const loom::Axis& axis : axes) {
-    problem.axes.push_back({axis.extent, axis.input_stride, axis.output_stride,
-                            axis.kind == loom::AxisKind::dft ? AxisKind::dft : AxisKind::batch});
-  }
-  if (problem.inverse) problem.scale = 1 / problem.length();
-  validate(problem);
-  return problem;
+  return api::read_problem(problem);
 }
 
 std::shared_ptr<runtime::Device> device_for(const std::string& name, const PlanArguments& arguments) {

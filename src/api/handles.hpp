@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "core/problem.hpp"
-#include "loomfft.h"
+#include "loomfft.hpp"
 #include "runtime/device.hpp"
 
 namespace loomfft::api {
@@ -16,5 +16,10 @@ std::shared_ptr<runtime::Device> device_behind(const loom_device* handle);
 
 // Checks a caller's problem, and resolves its scaling into a factor.
 Problem read_problem(const loom_problem* problem);
+inline Problem read_problem(const loom::Problem& problem) {
+  std::vector<loom_axis> axes;
+  const loom_problem plain = loom::detail::to_plain(problem, axes);
+  return read_problem(&plain);
+}
 
 }  // namespace loomfft::api

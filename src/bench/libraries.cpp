@@ -6,13 +6,16 @@
 
 #include <filesystem>
 
+#include "check/trial.hpp"
+
 namespace loomfft::bench {
 namespace {
 
 class OwnRunner final : public Runner {
  public:
   OwnRunner(const loom::Device& device, const Job& job)
-      : plan_(device, problem_of(job)), scratch_bytes_(plan_.scratch_bytes()) {}
+      : plan_(device, check::batched(job.batch, job.shape, job.fp64 ? loom::Precision::fp64 : loom::Precision::fp32)),
+        scratch_bytes_(plan_.scratch_bytes()) {}
 
   [[nodiscard]] std::int64_t scratch_bytes() const override { return static_cast<std::int64_t>(scratch_bytes_); }
 
@@ -25,15 +28,6 @@ class OwnRunner final : public Runner {
   }
 
  private:
-  static loom::Problem problem_of(const Job& job) {
-    std::vector<std::int64_t> shape = job.shape;
-    shape.insert(shape.begin(), job.batch);
-    loom::Problem problem{.axes = loom::row_major(shape),
-                          .precision = job.fp64 ? loom::Precision::fp64 : loom::Precision::fp32};
-    problem.axes.front().kind = loom::AxisKind::batch;
-    return problem;
-  }
-
   loom::Plan plan_;
   std::uint64_t scratch_bytes_;
 };

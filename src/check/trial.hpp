@@ -9,6 +9,15 @@
 
 namespace loomfft::check {
 
+// `count` packed arrays of this shape.
+inline loom::Problem batched(std::int64_t count, std::vector<std::int64_t> shape,
+                             loom::Precision precision = loom::Precision::fp32) {
+  shape.insert(shape.begin(), count);
+  loom::Problem problem{.axes = loom::row_major(shape), .precision = precision};
+  problem.axes.front().kind = loom::AxisKind::batch;
+  return problem;
+}
+
 struct Trial {
   std::string group;
   loom::Problem problem;

@@ -23,16 +23,8 @@ bool is_prime(std::int64_t n) {
 
 bool is_rough_composite(std::int64_t n) { return !is_prime(n) && !is_smooth(n); }
 
-// `count` packed arrays of this shape.
-loom::Problem batch_of(std::int64_t count, Shape shape) {
-  shape.insert(shape.begin(), count);
-  loom::Problem problem{.axes = loom::row_major(shape)};
-  problem.axes.front().kind = loom::AxisKind::batch;
-  return problem;
-}
-
 // Short lines come in larger batches, which fill several work groups and average the error over enough elements.
-loom::Problem lines_of(std::int64_t length) { return batch_of(length > 100'000 ? 1 : 3 + 2000 / length, {length}); }
+loom::Problem lines_of(std::int64_t length) { return batched(length > 100'000 ? 1 : 3 + 2000 / length, {length}); }
 
 class List {
  public:
@@ -96,7 +88,7 @@ void add_shapes(List& list) {
                              {45, 48, 45},
                              {2, 3, 4, 5, 6},
                              Shape(15, 2)}) {
-    list.add("multi-axis", batch_of(2, shape));
+    list.add("multi-axis", batched(2, shape));
   }
   list.add("multi-axis", {.axes = loom::row_major({12, 5, 20, 7}, {0, 2})});
   list.add("multi-axis", {.axes = loom::row_major({1000, 37}, {0})});
@@ -108,7 +100,7 @@ void add_options(List& list) {
                                 loom::Scaling::none, loom::Scaling::factor};
   std::size_t turn = 0;
   for (const Shape& shape : {Shape{120}, {251}, {48000}, {20011}, {18, 35}, {6, 71, 10}}) {
-    const loom::Problem plain = batch_of(3, shape);
+    const loom::Problem plain = batched(3, shape);
 
     loom::Problem problem = plain;
     scatter(problem.axes, &loom::Axis::input_stride, list.dice());

@@ -34,11 +34,7 @@ std::optional<loom::Device> cuda_gpu() {
   return loom::Device("cuda");
 }
 
-Problem inner(const loom::Problem& problem) {
-  std::vector<loom_axis> axes;
-  const loom_problem plain = loom::detail::to_plain(problem, axes);
-  return api::read_problem(&plain);
-}
+Problem inner(const loom::Problem& problem) { return api::read_problem(problem); }
 
 void force(const loom::Device& device, const loom::Problem& problem, const plan::Choices& choices) {
   api::OpenDevice& open = *device.handle()->open;
@@ -52,13 +48,6 @@ std::string failure_of(const loom::Device& device, const check::Trial& trial) {
   const std::string failure = check::run_trial(device, trial).failure;
   if (failure.empty()) return "";
   return fmt::format("{}\n{}\n{}", failure, describe(trial), loom::Plan(device, trial.problem).explain());
-}
-
-loom::Problem batched(std::int64_t batch, std::vector<std::int64_t> shape, loom::Precision precision) {
-  shape.insert(shape.begin(), batch);
-  loom::Problem problem{.axes = loom::row_major(shape), .precision = precision};
-  problem.axes[0].kind = loom::AxisKind::batch;
-  return problem;
 }
 
 }  // namespace loomfft::test

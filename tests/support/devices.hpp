@@ -39,9 +39,7 @@ inline std::string failure_of(const loom::Device& device, const loom::Problem& p
   return failure_of(device, check::Trial{.problem = problem, .seed = 1});
 }
 
-// `batch` packed arrays of this shape.
-loom::Problem batched(std::int64_t batch, std::vector<std::int64_t> shape,
-                      loom::Precision precision = loom::Precision::fp32);
+using check::batched;
 
 // The status and message with which `call` fails, as "invalid_argument: ...".
 template <class Call>
