@@ -25,9 +25,12 @@ struct Limits {
   bool fuses_fma = true;           // whether an fma is sure to round only once
   bool converts_fp16 = true;       // to and from fp32, sure to round to nearest even and to keep subnormals
   bool rounds_to_bf16 = false;     // likewise
-  int max_slices = 4;              // a tile in registers may pass through shared memory in 1, 2 or 4 slices
-  double shared_slowness = 1;      // what shared memory costs, over what a shuffle of as many bytes does
-  int longest_unshared = 0;        // transforms up to this length keep out of shared memory if they can
+  // Whether a work group may wait for another: those that have started are sure to make progress, counters order their
+  // accesses to device memory, and scratch for the counters can be borrowed without waiting.
+  bool chains_groups = false;
+  int max_slices = 4;          // a tile in registers may pass through shared memory in 1, 2 or 4 slices
+  double shared_slowness = 1;  // what shared memory costs, over what a shuffle of as many bytes does
+  int longest_unshared = 0;    // transforms up to this length keep out of shared memory if they can
   int threads_per_unit = 2048;
   int groups_per_unit = 32;
   std::int64_t shared_per_unit = 0;

@@ -8,10 +8,7 @@
 namespace loomfft::ir {
 namespace {
 
-bool has_effect(Op op) {
-  return op == Op::store || op == Op::barrier || op == Op::begin_if || op == Op::end_if || op == Op::give ||
-         op == Op::comment;
-}
+bool has_effect(Op op) { return (op >= Op::store && op <= Op::end_if) || op == Op::give || op == Op::comment; }
 
 void drop_unused(std::vector<Instruction>& code) {
   std::vector<bool> used(code.size());
@@ -117,25 +114,25 @@ Index Builder::place_of_half(int buffer, const Index& index, int which) const {
   return held.space == Space::shared ? index + held.size / 2 * which : index * 2 + which;
 }
 
-Pair Builder::load(int buffer, const Index& index, const Condition& condition) {
+Pair Builder::load(int buffer, const Index& index, const Condition& condition, Caching caching) {
   if (condition.never()) return {0, 0};
   const Number zero = number(Real(), half_of(elements_[buffer]));
   if (is_twofold(zero.type())) {
-    return {real(load(buffer, place_of_half(buffer, index, 0), condition, zero)),
-            real(load(buffer, place_of_half(buffer, index, 1), condition, zero))};
+    return {real(load(buffer, place_of_half(buffer, index, 0), condition, zero, caching)),
+            real(load(buffer, place_of_half(buffer, index, 1), condition, zero, caching))};
   }
-  const Number both = load(buffer, index, condition, pair(zero, zero));
+  const Number both = load(buffer, index, condition, pair(zero, zero), caching);
   return {real(half(both, 0)), real(half(both, 1))};
 }
 
-void Builder::store(int buffer, const Index& index, const Pair& value, const Condition& condition) {
+void Builder::store(int buffer, const Index& index, const Pair& value, const Condition& condition, Caching caching) {
   if (condition.never()) return;
   const Type type = half_of(elements_[buffer]);
   const Number first(this, value_of(value.first, type));
   const Number second(this, value_of(value.second, type));
-  if (!is_twofold(type)) return store(buffer, index, pair(first, second), condition);
-  store(buffer, place_of_half(buffer, index, 0), first, condition);
-  store(buffer, place_of_half(buffer, index, 1), second, condition);
+  if (!is_twofold(type)) return store(buffer, index, pair(first, second), condition, caching);
+  store(buffer, place_of_half(buffer, index, 0), first, condition, caching);
+  store(buffer, place_of_half(buffer, index, 1), second, condition, caching);
 }
 
 Number Builder::load_number(int buffer, const Index& index) {
@@ -143,21 +140,54 @@ Number Builder::load_number(int buffer, const Index& index) {
   return unpacked({this, append({Op::load, type, {value_of(index), no_value, no_value}, buffer})}, elements_[buffer]);
 }
 
-Number Builder::load(int buffer, const Index& index, const Condition& condition, const Number& otherwise) {
+Number Builder::load(int buffer, const Index& index, const Condition& condition, const Number& otherwise,
+                     Caching caching) {
   const Number held = packed(otherwise);
   ensure(held.type() == widened(kernel_.buffers[buffer].element), "a load has one type");
   if (condition.never()) return otherwise;
   const std::array operands{value_of(index), condition.id_, condition.always() ? no_value : held.id_};
-  return unpacked({this, append({Op::load, held.type(), operands, buffer})}, otherwise.type());
+  return unpacked({this, access(Op::load, held.type(), operands, buffer, caching)}, otherwise.type());
 }
 
-void Builder::store(int buffer, const Index& index, const Number& value, const Condition& condition) {
+void Builder::store(int buffer, const Index& index, const Number& value, const Condition& condition, Caching caching) {
   const Number held = packed(value);
   ensure(held.type() == widened(kernel_.buffers[buffer].element), "a store has its buffer's type");
-  if (!condition.never()) append({Op::store, Type::none, {value_of(index), held.id_, condition.id_}, buffer});
+  if (!condition.never()) access(Op::store, Type::none, {value_of(index), held.id_, condition.id_}, buffer, caching);
+}
+
+Id Builder::access(Op op, Type type, const std::array<Id, 3>& operands, int buffer, Caching caching) {
+  const Space space = kernel_.buffers[buffer].space;
+  ensure(caching == Caching::usual || space == Space::global ||
+             (space == Space::read_only && caching == Caching::streamed),
+         "only device memory is streamed, and only global buffers are coherent");
+  return append({.op = op, .type = type, .operands = operands, .integer = buffer, .caching = caching});
+}
+
+Id Builder::on_counter(Op op, Type type, const std::array<Id, 3>& operands, int buffer) {
+  const Buffer& counters = kernel_.buffers[buffer];
+  ensure(counters.element == Type::i32 && counters.space == Space::global, "counters are a global buffer of i32");
+  return access(op, type, operands, buffer, Caching::coherent);
+}
+
+Index Builder::draw(int buffer, const Index& index, Range range, const Condition& condition) {
+  ensure(type_for(range) == Type::i32, "a counter has 32 bits");
+  if (condition.never()) return range.low;
+  const std::array operands{value_of(index), condition.id_,
+                            condition.always() ? no_value : integer(range.low, Type::i32)};
+  return atom(on_counter(Op::draw, Type::i32, operands, buffer), range);
+}
+
+void Builder::signal(int buffer, const Index& index) {
+  on_counter(Op::signal, Type::none, {value_of(index), no_value, no_value}, buffer);
+}
+
+void Builder::await(int buffer, const Index& index, const Index& least) {
+  on_counter(Op::await, Type::none, {value_of(index), value_of(least, Type::i32), no_value}, buffer);
 }
 
 void Builder::barrier() { append({Op::barrier}); }
+
+void Builder::device_barrier() { append({Op::device_barrier}); }
 
 void Builder::comment(const std::string& text) { append({.op = Op::comment, .integer = this->text(text)}); }
 

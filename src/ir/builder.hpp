@@ -62,15 +62,26 @@ class Builder {
   Number to_halves(Op op, const Number& low, const Number& high);
 
   // Where its condition is false, a load touches no memory, and gives zero or `otherwise`.
-  Pair load(int buffer, const Index& index, const Condition& condition = Condition());
-  Number load(int buffer, const Index& index, const Condition& condition, const Number& otherwise);
+  Pair load(int buffer, const Index& index, const Condition& condition = Condition(), Caching caching = Caching::usual);
+  Number load(int buffer, const Index& index, const Condition& condition, const Number& otherwise,
+              Caching caching = Caching::usual);
   Number load_number(int buffer, const Index& index);
-  void store(int buffer, const Index& index, const Pair& value, const Condition& condition = Condition());
-  void store(int buffer, const Index& index, const Number& value, const Condition& condition = Condition());
+  void store(int buffer, const Index& index, const Pair& value, const Condition& condition = Condition(),
+             Caching caching = Caching::usual);
+  void store(int buffer, const Index& index, const Number& value, const Condition& condition = Condition(),
+             Caching caching = Caching::usual);
+
+  // Counters, in a global buffer of i32. The caller vouches for the range of what is drawn. Where its condition is
+  // false, a draw touches no memory, and gives range.low.
+  Index draw(int buffer, const Index& index, Range range, const Condition& condition);
+  void signal(int buffer, const Index& index);
+  // Only work groups that have started already are sure to signal.
+  void await(int buffer, const Index& index, const Index& least);
 
   // `value` as another lane of the subgroup has it, with 0 <= lane < subgroup. No bit is lost, whatever the type.
   Number shuffle(const Number& value, const Index& lane);
   void barrier();
+  void device_barrier();
   void comment(const std::string& text);
 
   // Values made in `body` must not be used after it.
@@ -100,6 +111,8 @@ class Builder {
   Id pure(const Instruction& instruction);
   [[nodiscard]] const Instruction& at(Id id) const { return kernel_.code[id]; }
   int text(const std::string& text);
+  Id access(Op op, Type type, const std::array<Id, 3>& operands, int buffer, Caching caching);
+  Id on_counter(Op op, Type type, const std::array<Id, 3>& operands, int buffer);
 
   Index atom(Id id, Range range);
   Id integer(std::int64_t value, Type type);

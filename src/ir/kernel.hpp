@@ -106,9 +106,17 @@ enum class Op : std::uint8_t {
   // The 32-bit a, as thread b of this subgroup has it. The whole subgroup must take part. If there is no such thread,
   // the result must not matter.
   shuffle,
-  load,      // buffer n at index a; with a condition b, c where that is false
-  store,     // buffer n at index a becomes b; with a condition c, only where that is true
-  barrier,   // the work group meets, and its accesses to shared memory before it are ordered against those after it
+  load,     // buffer n at index a; with a condition b, c where that is false
+  store,    // buffer n at index a becomes b; with a condition c, only where that is true
+  barrier,  // the work group meets, and its accesses to shared memory before it are ordered against those after it
+  // Likewise, and its accesses to device memory too: one thread's signal after it speaks for all that the work group
+  // did before, and one thread's await before it covers all that the work group does after.
+  device_barrier,
+  // Counters are i32 in device memory, here buffer n at index a. Within a launch, only these three may touch them. They
+  // and device_barrier need Limits::chains_groups.
+  draw,      // adds 1 atomically, orders nothing, and gives the old value; with a condition b, c where that is false
+  signal,    // adds 1 atomically, and releases the accesses that are ordered before it
+  await,     // waits until the counter is at least b, and acquires what its signals released
   begin_if,  // up to the matching end_if, only threads with a take part; values made there end there
   end_if,
   variable,  // carries a value out of an if; it starts as a
@@ -116,6 +124,13 @@ enum class Op : std::uint8_t {
   read,      // what the variable a is now
   give,      // a function's last instruction: its result is a
   comment,   // Kernel::texts[n]
+};
+
+// How a load or a store of device memory treats the caches.
+enum class Caching : std::uint8_t {
+  usual,
+  streamed,  // a hint that the data is touched only once
+  coherent,  // needed on both sides where one work group writes what another of the same launch reads
 };
 
 // A value is the position of the instruction that makes it.
@@ -129,6 +144,7 @@ struct Instruction {
   std::int64_t integer = 0;
   double real = 0;
   int name = -1;  // in Kernel::texts: a hint for people who read the source
+  Caching caching = Caching::usual;
 };
 
 enum class Space : std::uint8_t {

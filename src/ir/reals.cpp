@@ -60,6 +60,12 @@ RealArray::RealArray(Builder& builder, std::string name, Space space, Storage st
   }
 }
 
+RealArray RealArray::with(Caching caching) const {
+  RealArray copy = *this;
+  copy.caching_ = caching;
+  return copy;
+}
+
 Type RealArray::element() const {
   if (by_words_) return Type::u32x2;
   if (!is_packed(storage_)) return count_ == 2 ? pair_of(type_of(storage_)) : type_of(storage_);
@@ -75,17 +81,18 @@ std::vector<Number> RealArray::load_reals(const Index& index, const Condition& c
   if (by_words_) {
     const Number zero = builder.pair(no_bits, no_bits);
     for (int i = 0; i < count_; ++i) {
-      const Number bits = builder.load(buffer_, (index * count_ + i) * (bytes_of(storage_) / 8), condition, zero);
+      const Number bits =
+          builder.load(buffer_, (index * count_ + i) * (bytes_of(storage_) / 8), condition, zero, caching_);
       reals.push_back(from_fp64_bits(bits, real_));
     }
   } else if (is_packed(storage_)) {
-    const Number word = builder.load(buffer_, index, condition, no_bits);
+    const Number word = builder.load(buffer_, index, condition, no_bits, caching_);
     for (int i = 0; i < count_; ++i) reals.push_back(unpack(word, i, storage_, by_device_));
   } else if (count_ == 2) {
-    const auto [first, second] = builder.load(buffer_, index, condition);
+    const auto [first, second] = builder.load(buffer_, index, condition, caching_);
     reals = {builder.number(first, type_of(storage_)), builder.number(second, type_of(storage_))};
   } else {
-    reals = {builder.load(buffer_, index, condition, builder.number(Real(), type_of(storage_)))};
+    reals = {builder.load(buffer_, index, condition, builder.number(Real(), type_of(storage_)), caching_)};
   }
   for (Number& real : reals) {
     const bool drops_low = real.type() == Type::two_f64 && real_ == Type::f32;
@@ -96,7 +103,7 @@ std::vector<Number> RealArray::load_reals(const Index& index, const Condition& c
 
 void RealArray::store_reals(const Index& index, const std::vector<Number>& reals, const Condition& condition) const {
   Builder& builder = *builder_;
-  if (is_packed(storage_)) return builder.store(buffer_, index, pack(reals, storage_, by_device_), condition);
+  if (is_packed(storage_)) return builder.store(buffer_, index, pack(reals, storage_, by_device_), condition, caching_);
   std::vector<Number> stored;
   for (const Number& real : reals) {
     stored.push_back(by_words_ ? to_fp64_bits(real) : converted(real, type_of(storage_)));
@@ -106,10 +113,10 @@ void RealArray::store_reals(const Index& index, const std::vector<Number>& reals
     }
   }
   if (count_ == 2 && !by_words_) {
-    return builder.store(buffer_, index, Pair{builder.real(stored[0]), builder.real(stored[1])}, condition);
+    return builder.store(buffer_, index, Pair{builder.real(stored[0]), builder.real(stored[1])}, condition, caching_);
   }
   for (int i = 0; i < std::ssize(stored); ++i) {
-    builder.store(buffer_, index * std::ssize(stored) + i, stored[i], condition);
+    builder.store(buffer_, index * std::ssize(stored) + i, stored[i], condition, caching_);
   }
 }
 

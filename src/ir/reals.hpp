@@ -21,6 +21,9 @@ class RealArray {
   RealArray(Builder& builder, std::string name, Space space, Storage storage, bool in_pairs, Precision precision,
             const Limits& limits);
 
+  // The same buffer, for accesses with that caching.
+  [[nodiscard]] RealArray with(Caching caching) const;
+
   // Where its condition is false, a load touches no memory, and gives zero.
   [[nodiscard]] Real load_one(const Index& index, const Condition& condition) const;
   [[nodiscard]] Pair load_pair(const Index& index, const Condition& condition) const;
@@ -40,6 +43,7 @@ class RealArray {
   bool by_words_;   // its doubles are handled as integers
   bool by_device_;  // the device converts its 16-bit floats
   int buffer_;
+  Caching caching_ = Caching::usual;
 };
 
 // a where the condition holds, and otherwise zero, even if a is not a number.

@@ -104,16 +104,28 @@ class Printer {
       case Op::store: {
         const Type type = kernel_.buffers[instruction.integer].element;
         const Expression value = is_narrow(type) ? cast(type, values_[b]) : values_[b];
-        const std::string statement = fmt::format("{} = {};", element(instruction), value.text);
+        const std::string statement =
+            filled(way_of(instruction).store, arg("element", element(instruction)), arg("value", value.text)).text +
+            ';';
         return c == ir::no_value ? line(statement) : line_if(c, statement);
       }
       case Op::load:
+      case Op::draw:
         if (b == ir::no_value) return declare(id, "const ", loaded(instruction));
         // Not `?:`, of which older HLSL evaluates both sides.
         declare(id, "", values_[c].text);
         return line(fmt::format("if ({}) {} = {};", values_[b].text, values_[id].text, loaded(instruction)));
       case Op::barrier:
         return line(fmt::format("{};", dialect_.barrier));
+      case Op::device_barrier:
+        return line(filled(dialect_.chaining.barrier).text + ';');
+      case Op::signal:
+        return line(filled(dialect_.chaining.signal, arg("element", element(instruction))).text + ';');
+      case Op::await:
+        return line(filled(dialect_.chaining.await, arg("element", element(instruction)),
+                           arg("least", values_[b].at_least(Binding::sum)))
+                        .text +
+                    ';');
       case Op::begin_if:
         line("if (" + values_[a].text + ") {");
         ++depth_;
@@ -184,8 +196,15 @@ class Printer {
         .text;
   }
 
+  [[nodiscard]] Access way_of(const ir::Instruction& access) const {
+    if (access.caching == ir::Caching::usual) return {};
+    return access.caching == ir::Caching::streamed ? dialect_.streamed : dialect_.coherent;
+  }
+
   [[nodiscard]] std::string loaded(const ir::Instruction& load) const {
-    return is_narrow(kernel_.buffers[load.integer].element) ? cast(load.type, {element(load)}).text : element(load);
+    const Expression value =
+        filled(load.op == Op::draw ? dialect_.chaining.draw : way_of(load).load, arg("element", element(load)));
+    return is_narrow(kernel_.buffers[load.integer].element) ? cast(load.type, value).text : value.text;
   }
 
   [[nodiscard]] Expression literal(const ir::Instruction& constant) const {

@@ -55,6 +55,52 @@ __device__ __forceinline__ float loom_sqrt(float a) {
 #endif
 )";
 
+constexpr std::string_view cuda_counters = R"(#ifndef LOOM_COUNTERS
+#define LOOM_COUNTERS
+__device__ __forceinline__ void loom_signal(int* counter) {
+  asm volatile("red.release.gpu.global.add.s32 [%0], 1;" : : "l"(counter) : "memory");
+}
+__device__ __forceinline__ void loom_await(const int* counter, int least) {
+  int seen;
+  do asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+  while (seen < least);
+}
+#endif
+)";
+
+// An acquire empties caches, so the loop goes without.
+constexpr std::string_view hip_counters = R"(#ifndef LOOM_COUNTERS
+#define LOOM_COUNTERS
+static __device__ inline int loom_draw(int* counter) {
+  return __hip_atomic_fetch_add(counter, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+static __device__ inline void loom_signal(int* counter) {
+  __hip_atomic_fetch_add(counter, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
+}
+static __device__ inline void loom_await(int* counter, int least) {
+  while (__hip_atomic_load(counter, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) < least) __builtin_amdgcn_s_sleep(1);
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
+}
+#endif
+)";
+
+// The built-in functions take the compiler's own vectors, and HIP's pairs are classes.
+constexpr std::string_view hip_streaming = R"(#ifndef LOOM_STREAMING
+#define LOOM_STREAMING
+template <class T> struct loom_native { typedef T type; };
+template <> struct loom_native<float2> { typedef float type __attribute__((vector_size(8))); };
+template <> struct loom_native<double2> { typedef double type __attribute__((vector_size(16))); };
+template <> struct loom_native<uint2> { typedef unsigned type __attribute__((vector_size(8))); };
+template <class T> static __device__ inline T loom_load_streamed(const T* at) {
+  return __builtin_bit_cast(T, __builtin_nontemporal_load((const typename loom_native<T>::type*)at));
+}
+template <class T> static __device__ inline void loom_store_streamed(T* at, T value) {
+  typedef typename loom_native<T>::type native;
+  __builtin_nontemporal_store(__builtin_bit_cast(native, value), (native*)at);
+}
+#endif
+)";
+
 // Vulkan promises doubles only the accuracy of floats. Each of Newton's steps adds 21 bits to that. Mesa 22's
 // software driver leaves large doubles as they are in roundEven, so a sum does the rounding.
 constexpr std::string_view glsl_functions = R"(#ifndef LOOM_DIVIDE
@@ -126,6 +172,10 @@ constexpr Dialect make_cuda() {
       .scalar = {.parameter = "{type} {name}"},
       .shared_memory = "  extern __shared__ __align__(16) char shared_memory[];\n",
       .shared = {.prologue = "  {type}* const {name} = ({type}*)(shared_memory + {offset});  // {size} elements\n"},
+      .streamed = {"__ldcs(&{element})", "__stcs(&{element}, {value})"},
+      .coherent = {"__ldcg(&{element})", "__stcg(&{element}, {value})"},
+      .chaining = {cuda_counters, "atomicAdd(&{element}, 1)", "loom_signal(&{element})",
+                   "loom_await(&{element}, {least})", "__syncthreads()"},
       .thread = "(int)threadIdx.x",
       .group = "(int)blockIdx.x",
       .function = "static __device__ __forceinline__ ",
@@ -152,6 +202,10 @@ constexpr Dialect make_hip() {
   dialect.shuffle = "__shfl({a}, {lane}, {subgroup})";
   dialect.signature = "extern \"C\" __global__ void __launch_bounds__({threads})\n{name}({parameters})";
   dialect.shared_memory = "  extern __shared__ __attribute__((aligned(16))) char shared_memory[];\n";
+  dialect.streamed = {"loom_load_streamed(&{element})", "loom_store_streamed(&{element}, {value})", hip_streaming};
+  dialect.coherent = {};  // the release and the acquire see to the caches
+  dialect.chaining.needs = hip_counters;
+  dialect.chaining.draw = "loom_draw(&{element})";
   dialect.function = "static __device__ inline __attribute__((always_inline)) ";
   return dialect;
 }

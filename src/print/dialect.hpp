@@ -19,6 +19,22 @@ struct Declaration {
   Pattern prologue{};   // lines at the start of the body
 };
 
+// Loads and stores of an {element} in device memory, with one kind of caching.
+struct Access {
+  Pattern load = "{element}";
+  Pattern store = "{element} = {value}";
+  std::string_view needs{};  // at the start of the text
+};
+
+// What lets work groups wait for one another; empty where they cannot. A counter is an {element} in device memory.
+struct Chaining {
+  std::string_view needs{};
+  Pattern draw{};
+  Pattern signal{};  // a statement
+  Pattern await{};   // likewise: {least}
+  std::string_view barrier{};
+};
+
 struct Dialect {
   std::string_view name;
 
@@ -68,6 +84,9 @@ struct Dialect {
   Declaration shared{};
   // Of a buffer in device memory: {name}, {index}; or the index as {base} and a constant {displacement} of {bytes}.
   Pattern element = "{name}[{index}]";
+  Access streamed{};
+  Access coherent{};
+  Chaining chaining{};
   std::string_view thread{};
   std::string_view thread_by_subgroup{};  // if that differs, for kernels that shuffle
   std::string_view group{};

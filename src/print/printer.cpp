@@ -24,6 +24,7 @@ std::string preamble(std::span<const ir::Kernel> kernels, const Dialect& dialect
   std::set<Type> types;
   std::set<ir::Op> ops;
   std::set<Type> functions;
+  std::set<ir::Caching> cachings;
   bool shuffles = false;
   bool splits_fp64 = false;
   for (const ir::Kernel& kernel : kernels) {
@@ -32,6 +33,7 @@ std::string preamble(std::span<const ir::Kernel> kernels, const Dialect& dialect
     for (const ir::Instruction& instruction : kernel.code) {
       types.insert(instruction.type);
       ops.insert(instruction.op);
+      cachings.insert(instruction.caching);
       if (instruction.op >= ir::Op::quotient && instruction.op <= ir::Op::round) functions.insert(instruction.type);
       splits_fp64 |= instruction.op == ir::Op::word && kernel.code[instruction.operands[0]].type == Type::f64;
     }
@@ -50,6 +52,11 @@ std::string preamble(std::span<const ir::Kernel> kernels, const Dialect& dialect
   if (splits_fp64) text += dialect.for_fp64_words;
   if (ops.contains(ir::Op::from_fp16) || ops.contains(ir::Op::to_fp16)) text += dialect.for_fp16;
   if (ops.contains(ir::Op::to_bf16)) text += dialect.for_bf16;
+  if (cachings.contains(ir::Caching::streamed)) text += dialect.streamed.needs;
+  if (cachings.contains(ir::Caching::coherent)) text += dialect.coherent.needs;
+  if (ops.contains(ir::Op::draw) || ops.contains(ir::Op::signal) || ops.contains(ir::Op::await)) {
+    text += dialect.chaining.needs;
+  }
   for (const Type type : functions) text += dialect.for_functions[type == Type::f64 ? 1 : 0];
   return text;
 }

@@ -44,6 +44,7 @@ Target cuda_target(const Card& card) {
                       .tile_bytes = shared - overhead,
                       .max_groups = INT32_MAX,
                       .rounds_to_bf16 = std::string_view(card.target) >= "sm_80",
+                      .chains_groups = true,
                       .threads_per_unit = card.threads_per_unit,
                       .groups_per_unit = card.groups_per_unit,
                       .shared_per_unit = shared,
@@ -63,7 +64,10 @@ std::vector<Target> all_targets() {
         {{.name = name, .description = fmt::format("a nominal {}", model), .limits = typical_limits(vendor, model)},
          &dialect});
   };
-  for (const char* name : {"gfx90a", "gfx942", "gfx1100", "gfx1201"}) add(name, Vendor::amd, name, print::hip);
+  for (const char* name : {"gfx90a", "gfx942", "gfx1100", "gfx1201"}) {
+    add(name, Vendor::amd, name, print::hip);
+    targets.back().info.limits.chains_groups = true;
+  }
   add("apple", Vendor::apple, "Apple GPU", print::metal);
   add("vulkan", Vendor::nvidia, "H100 through Vulkan", print::glsl_with_addresses);
   targets.back().info.limits = typical_vulkan_limits(Vendor::nvidia, "H100", false);

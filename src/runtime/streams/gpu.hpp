@@ -34,6 +34,7 @@ class StreamGpu : public Gpu {
   // These two need the context to be current. Without a pool, launches must bring their scratch.
   void make_pool(int device);
   [[nodiscard]] bool is_capturing(Handle stream) const;
+  void go_without_pool() { info_.limits.chains_groups = false; }
 
  private:
   class InStream;
