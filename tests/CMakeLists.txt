@@ -3,8 +3,8 @@ find_package(CUDAToolkit QUIET)
 include(GoogleTest)
 
 add_library(test_support STATIC support/devices.cpp support/draw.cpp support/draw_choices.cpp
-                                 support/draw_convolution.cpp support/interpreter.cpp
-                                 support/operations.cpp support/pretend.cpp)
+                                 support/draw_convolution.cpp support/inspection.cpp support/interpreter.cpp
+                                 support/operations.cpp support/ordering.cpp support/pretend.cpp support/relay.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC loomfft_check GTest::gmock_main)
 # The interpreter must round as written.

@@ -7,7 +7,8 @@
 #include "check/random.hpp"
 #include "ir/builder.hpp"
 #include "print/printer.hpp"
-#include "support/interpreter.hpp"
+#include "support/pretend.hpp"
+#include "support/relay.hpp"
 
 namespace loomfft::test {
 namespace {
@@ -293,6 +294,94 @@ TEST(Interpreter, FindsAScalarThatOverflowsItsPromisedRange) {
   Bench bench;
   bench.builder.store(bench.data, 0, {1, 0}, bench.builder.scalar("n", {0, 1000}) * 1000 + bench.thread < 1);
   EXPECT_THAT(bench.run({0}, {1 << 30}), HasSubstr("an integer overflow"));
+}
+
+// Nothing, if the relay runs and gives the right numbers.
+std::string objection_to(const Relay& relay, const Scheduling& scheduling, bool chains_groups = true) {
+  const auto gpu = std::make_shared<PretendGpu>(Limits{.tile_bytes = 4, .chains_groups = chains_groups});
+  gpu->scheduling = scheduling;
+  try {
+    return relay.errors_on(gpu) == 0 ? "" : "wrong numbers";
+  } catch (const Fault& fault) {
+    return fault.what();
+  }
+}
+
+Scheduling draw_scheduling(check::Dice& dice) {
+  return {static_cast<int>(dice.between(1, 30)), static_cast<Scheduling::Favourite>(dice.between(0, 2)),
+          static_cast<std::uint64_t>(dice.between(0, 1000))};
+}
+
+TEST(Interpreter, RunsSoundlyChainedGroupsInAnyOrder) {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    check::Dice dice(seed);
+    const Relay relay{static_cast<int>(dice.between(1, 8)), dice.between(1, 6), dice.between(1, 9),
+                      dice.coin() ? Storage::fp16 : Storage::double_double, dice.coin()};
+    ASSERT_EQ(objection_to(relay, draw_scheduling(dice)), "") << "seed " << seed;
+  }
+  EXPECT_THAT(objection_to({}, {}, false), HasSubstr("the device cannot chain work groups"));
+}
+
+// Even with one resident group, where the numbers would come out right.
+TEST(Interpreter, FindsEachFlawOfAChainInAnyOrder) {
+  using enum Relay::Flaw;
+  for (const auto& [flaw, objection] : std::vector<std::pair<Relay::Flaw, const char*>>{
+           {too_few_awaited, "a race on ring|ring.* was never written"},
+           {too_many_awaited, "a deadlock: counters.1. stays at 3 and not 4"},
+           {slot_reused_early, "a race on ring"},
+           {weak_barrier_before, "a race on ring"},
+           {weak_barrier_after, "a race on ring"},
+           {incoherent_store, "ring.* its store is not coherent"},
+           {incoherent_load, "ring.* its load is not coherent"},
+           {uninitialised_counters, "counters.0. was never initialised"},
+           {counter_loaded, "a race on counters"}}) {
+    for (std::uint64_t seed = 0; seed < 30; ++seed) {
+      check::Dice dice(seed);
+      ASSERT_THAT(objection_to({.flaw = flaw}, seed == 0 ? Scheduling() : draw_scheduling(dice)),
+                  ::testing::ContainsRegex(objection))
+          << "seed " << seed;
+    }
+  }
+}
+
+TEST(Interpreter, GroupsThatWaitWithoutTicketsDeadlockUnlessAllAreResident) {
+  const Relay relay{.flaw = Relay::Flaw::no_ticket};
+  EXPECT_THAT(objection_to(relay, {.resident = 2}), HasSubstr("a deadlock"));
+  EXPECT_EQ(objection_to(relay, {.resident = 100}), "");
+}
+
+// Groups 0 and 1 touch an element and signal a counter each, and group 2 awaits some of those and overwrites it.
+TEST(Interpreter, AWriteMustAwaitEveryEarlierReaderAndWriter) {
+  const auto objection = [](bool writes, const std::vector<int>& awaited) {
+    Builder builder("test", 1);
+    const int data = builder.buffer("data", Type::i32, Space::global);
+    const Index group = builder.group(3);
+    builder.when(group < 2, [&] {
+      builder.store(data, 3 + group, builder.load(data, 2, ir::Condition(!writes), builder.number(group, Type::i32)));
+      if (writes) builder.store(data, 2, builder.number(group, Type::i32), group < 1);
+      builder.device_barrier();
+      builder.signal(data, group);
+    });
+    builder.when(1 < group, [&] {
+      for (const int counter : awaited) builder.await(data, counter, 1);
+      builder.device_barrier();
+      builder.store(data, 2, builder.number(group, Type::i32));
+    });
+    TrackedMemory memory(20);
+    memory.define(0, 20);
+    try {
+      interpret(std::move(builder).finish(), {.chains_groups = true}, std::array<std::int64_t, 3>{0, 1, 2},
+                std::array{BoundBuffer{&memory}}, {});
+    } catch (const Fault& fault) {
+      return std::string(fault.what()).substr(0, 17);
+    }
+    return std::string();
+  };
+  EXPECT_EQ(objection(false, {0, 1}), "");
+  EXPECT_EQ(objection(false, {0}), "a race on data[2]");
+  EXPECT_EQ(objection(false, {1}), "a race on data[2]");
+  EXPECT_EQ(objection(true, {0}), "");
+  EXPECT_EQ(objection(true, {1}), "a race on data[2]");
 }
 
 TEST(Interpreter, CountsBankConflicts) {

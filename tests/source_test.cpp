@@ -17,6 +17,7 @@
 #include "support/draw.hpp"
 #include "support/folder.hpp"
 #include "support/pretend.hpp"
+#include "support/relay.hpp"
 
 namespace loomfft::test {
 namespace {
@@ -82,6 +83,14 @@ class TextKernel final : public PretendKernel {
       #define sqrt __builtin_sqrt
       #define rintf __builtin_rintf
       #define rint __builtin_rint
+      #define __ldcs(at) (*(at))
+      #define __ldcg(at) (*(at))
+      #define __stcs(at, value) (*(at) = (value))
+      #define __stcg(at, value) (*(at) = (value))
+      #define atomicAdd(at, step) ((*(at) += (step)) - (step))
+      #define LOOM_COUNTERS
+      #define loom_signal(at) ++*(at)
+      #define loom_await(at, least) if (*(at) < (least)) __builtin_trap()
       #define __global__
       #define __shared__
       #define __align__(bytes)
@@ -113,14 +122,16 @@ class TextKernel final : public PretendKernel {
   std::shared_ptr<void> library_;
 };
 
-Limits without_assembly(Limits limits) {
+Limits host_limits() {
+  Limits limits = small_limits(1024, 1, 1);
+  limits.chains_groups = true;
   limits.converts_fp16 = limits.rounds_to_bf16 = false;
   return limits;
 }
 
 class TextGpu final : public PretendGpu {
  public:
-  TextGpu() : PretendGpu(without_assembly(small_limits(1024, 1, 1))) {}
+  TextGpu() : PretendGpu(host_limits()) {}
   std::shared_ptr<const runtime::Kernel> load(const ir::Kernel& kernel, const std::string& source) override {
     return std::make_shared<TextKernel>(source, kernel);
   }
@@ -131,6 +142,15 @@ TEST(Source, CompiledForTheHostMatchesTheReference) {
     check::Dice dice(seed);
     EXPECT_EQ(failure_of(as_device(std::make_shared<TextGpu>()), draw_trial(dice, 3000)), "") << "seed " << seed;
   });
+}
+
+TEST(Source, OfChainedGroupsRunsOnTheHostAndCompilesForEveryElement) {
+  EXPECT_EQ(Relay{.threads = 1}.errors_on(std::make_shared<TextGpu>()), 0);
+  const auto gpu = runtime::nominal_gpu("sm_75");
+  for (const Relay& relay : relays_of_every_element()) {
+    const std::string source = gpu->source(relay.kernel(gpu->info().limits));
+    EXPECT_THAT(runtime::cuda::compile(source, 75, newest_cuda).log, ::testing::Not(HasSubstr("warning")));
+  }
 }
 
 TEST(Source, IsTheSameFromEveryThreadUnderADecimalComma) {

@@ -6,8 +6,14 @@
 #include <array>
 #include <atomic>
 #include <cstring>
+#include <deque>
+#include <numeric>
+#include <random>
+#include <unordered_map>
 
+#include "support/inspection.hpp"
 #include "support/operations.hpp"
+#include "support/ordering.hpp"
 
 namespace loomfft::test {
 namespace {
@@ -16,110 +22,84 @@ using ir::Id;
 using ir::Op;
 using ir::Type;
 using Touch = TrackedMemory::Touch;
+using Word = TrackedMemory::Word;
 
-bool ordered(const Touch& earlier, const Touch& now) {
-  return earlier.launch != now.launch ||
-         (earlier.group == now.group && (earlier.barriers != now.barriers || earlier.thread == now.thread));
-}
-
-void check_scopes(const ir::Kernel& kernel) {
-  std::vector<bool> visible(kernel.code.size());
-  std::vector<Id> open;
-  for (Id id = 0; id < std::ssize(kernel.code); ++id) {
-    for (const Id operand : kernel.code[id].operands) {
-      if (operand != ir::no_value && !visible.at(operand))
-        throw Fault(fmt::format("value {} is out of scope", operand));
-    }
-    visible[id] = true;
-    if (kernel.code[id].op == Op::begin_if) open.push_back(id);
-    if (kernel.code[id].op != Op::end_if) continue;
-    std::fill(visible.begin() + open.back(), visible.begin() + id, false);
-    open.pop_back();
-  }
-}
-
-void check_abilities(const ir::Kernel& kernel, const Limits& limits) {
-  const auto check_type = [&](Type type) {
-    if (type >= Type::two_f32 || (is_narrow(type) && !limits.has_narrow_storage) ||
-        ((type == Type::f64 || type == Type::f64x2) && !limits.has_fp64)) {
-      throw Fault(fmt::format("the device has no {}", name_of(type)));
-    }
-  };
-  for (const ir::Buffer& buffer : kernel.buffers) check_type(buffer.element);
-  for (const ir::Instruction& instruction : kernel.code) {
-    check_type(instruction.type);
-    const Op op = instruction.op;
-    if (op == Op::to_bf16 ? !limits.rounds_to_bf16
-                          : (op == Op::to_fp16 || op == Op::from_fp16) && !limits.converts_fp16) {
-      throw Fault("a conversion that the device does not have");
-    }
-  }
-}
-
-// A register for each value, which a later one takes over after its last use. Long kernels would fill the memory.
-std::vector<int> registers_of(const ir::Kernel& kernel) {
-  std::vector<int> registers(kernel.code.size(), -1);
-  std::vector<int> vacant;
-  int count = 0;
-  const auto take = [&](Id id) {
-    if (id == ir::no_value || registers[id] >= 0) return;
-    if (vacant.empty()) vacant.push_back(count++);
-    registers[id] = vacant.back();
-    vacant.pop_back();
-  };
-  for (auto id = static_cast<Id>(kernel.code.size()); id-- > 0;) {
-    take(id);
-    for (const Id operand : kernel.code[id].operands) take(operand);
-    vacant.push_back(registers[id]);
-  }
-  return registers;
-}
+// What the work groups of a launch have in common.
+struct Launch {
+  const ir::Kernel& kernel;
+  const Limits& limits;
+  std::span<const BoundBuffer> buffers;
+  std::span<const std::int64_t> scalars;
+  std::int64_t number;
+  std::vector<int> registers = registers_of(kernel);
+  Statistics statistics{};
+  // Where work groups are chained: the memory that they may write, and who read a word of it besides Word::reads.
+  std::vector<const TrackedMemory*> chained{};
+  std::unordered_map<const Word*, std::vector<Touch>> other_reads{};
+  std::unordered_map<const std::byte*, Counter> counters{};
+};
 
 // All threads take each instruction together. That is one order among many, so races are found by the rule in ordered()
 // and not by their effects.
 class WorkGroup {
  public:
-  WorkGroup(const ir::Kernel& kernel, const Limits& limits, std::span<const BoundBuffer> buffers,
-            std::span<const std::int64_t> scalars)
-      : kernel_(kernel), limits_(limits), scalars_(scalars), registers_(registers_of(kernel)) {
-    if (!registers_.empty()) values_.resize((std::ranges::max(registers_) + std::size_t{1}) * kernel.threads);
-    static std::atomic<std::int64_t> launches;
-    now_.launch = ++launches;
-    shared_.reserve(kernel.buffers.size());
-    auto argument = buffers.begin();
-    for (const ir::Buffer& buffer : kernel.buffers) {
+  explicit WorkGroup(Launch& launch)
+      : launch_(launch), kernel_(launch.kernel), limits_(launch.limits), registers_(launch.registers) {
+    if (!registers_.empty()) values_.resize((std::ranges::max(registers_) + std::size_t{1}) * kernel_.threads);
+    shared_.reserve(kernel_.buffers.size());
+    auto argument = launch.buffers.begin();
+    for (const ir::Buffer& buffer : kernel_.buffers) {
       if (buffer.space == ir::Space::shared) shared_.emplace_back(buffer.size * bytes_of(buffer.element));
       buffers_.push_back(buffer.space == ir::Space::shared ? BoundBuffer{&shared_.back()} : *argument++);
     }
   }
 
-  void run(std::int64_t group) {
-    now_.group = group;
-    for (TrackedMemory& memory : shared_) std::ranges::fill(memory.words, TrackedMemory::Word());
-    std::vector<std::vector<int>> active(1);
-    for (int thread = 0; thread < kernel_.threads; ++thread) active[0].push_back(thread);
-    for (id_ = 0; id_ < std::ssize(kernel_.code); ++id_) {
+  void start(std::int64_t group) {
+    now_ = {.launch = launch_.number, .group = group};
+    id_ = 0;
+    past_ = own_past_ = {};
+    acquired_.clear();
+    for (TrackedMemory& memory : shared_) std::ranges::fill(memory.words, Word());
+    active_.assign(1, std::vector<int>(kernel_.threads));
+    std::iota(active_[0].begin(), active_[0].end(), 0);
+  }
+
+  // Runs until it has used a counter, has to wait, or is done.
+  void advance() {
+    for (bool pauses = false; !pauses && !is_done() && !is_waiting(); ++id_) {
       const ir::Instruction& instruction = kernel_.code[id_];
-      if (instruction.op == Op::begin_if) {
-        active.push_back(active.back());
-        std::erase_if(active.back(), [&](int thread) { return !holds(instruction.operands[0], thread); });
-      } else if (instruction.op == Op::end_if) {
-        active.pop_back();
-      } else if (instruction.op == Op::barrier) {
-        if (!active.back().empty() && std::ssize(active.back()) < kernel_.threads) object("a divergent barrier");
-        now_.barriers += active.back().empty() ? 0 : 1;
-      } else if (instruction.op != Op::comment) {
-        if (instruction.op == Op::shuffle) meet_subgroups(active.back());
-        for (const int thread : active.back()) {
+      const Op op = instruction.op;
+      if (op == Op::begin_if) {
+        active_.push_back(active_.back());
+        std::erase_if(active_.back(), [&](int thread) { return !holds(instruction.operands[0], thread); });
+      } else if (op == Op::end_if) {
+        active_.pop_back();
+      } else if (op == Op::barrier || op == Op::device_barrier) {
+        if (!active_.back().empty()) meet(op);
+      } else if (op != Op::comment) {
+        if (op == Op::shuffle) meet_subgroups(active_.back());
+        for (const int thread : active_.back()) {
           now_.thread = thread;
           at(id_, thread) = execute(instruction);
         }
         count_conflicts();
+        pauses = op >= Op::draw && op <= Op::await && !active_.back().empty();
       }
     }
   }
 
-  [[nodiscard]] Statistics statistics() const { return statistics_; }
+  [[nodiscard]] bool is_done() const { return id_ == std::ssize(kernel_.code); }
+
+  bool is_waiting() {
+    return kernel_.code[id_].op == Op::await && std::ranges::any_of(active_.back(), [&](int thread) {
+             now_.thread = thread;
+             return count_at(counter()) < sound(operand(1)).parts[0];
+           });
+  }
+
+  [[noreturn]] void report_deadlock() {
+    object(fmt::format("a deadlock: {} stays at {} and not {}", place(), count_at(counter()), operand(1).parts[0]));
+  }
 
  private:
   [[noreturn]] void object(const std::string& what) const {
@@ -141,6 +121,15 @@ class WorkGroup {
     return condition == ir::no_value || sound(at(condition, thread)).parts[0] != 0;
   }
 
+  void meet(Op barrier) {
+    if (std::ssize(active_.back()) < kernel_.threads) object("a divergent barrier");
+    ++now_.barriers;
+    if (barrier != Op::device_barrier) return;
+    own_past_ = {now_.group, now_.barriers};
+    for (const auto& [thread, past] : acquired_) past_.join(past);
+    acquired_.clear();
+  }
+
   void meet_subgroups(const std::vector<int>& active) {
     const int size = kernel_.subgroup;
     if (!limits_.has_shuffles || size > limits_.subgroup) object("a shuffle that the device does not have");
@@ -150,17 +139,17 @@ class WorkGroup {
       if (present[i] > 0 && present[i] < std::min(size, kernel_.threads - i * size)) object("a divergent shuffle");
     }
     ++now_.shuffles;
-    ++statistics_.shuffles;
+    ++launch_.statistics.shuffles;
   }
 
   Value execute(const ir::Instruction& instruction) {
     const auto [a, b, c] = instruction.operands;
     switch (instruction.op) {
       case Op::scalar:
-        if (wrapped(scalars_[instruction.integer], instruction.type) != scalars_[instruction.integer]) {
+        if (wrapped(launch_.scalars[instruction.integer], instruction.type) != launch_.scalars[instruction.integer]) {
           object("an integer overflow");
         }
-        return {{scalars_[instruction.integer]}};
+        return {{launch_.scalars[instruction.integer]}};
       case Op::thread:
         return {{now_.thread}};
       case Op::group:
@@ -178,6 +167,11 @@ class WorkGroup {
       case Op::store:
         if (holds(c, now_.thread)) store(instruction);
         return {};
+      case Op::draw:
+        return holds(b, now_.thread) ? use_counter(Op::draw) : operand(2);
+      case Op::signal:
+      case Op::await:
+        return use_counter(instruction.op);
       default:
         const Type first = a == ir::no_value ? instruction.type : kernel_.code[a].type;
         const std::optional<Value> result =
@@ -192,36 +186,112 @@ class WorkGroup {
            read.thread / kernel_.subgroup == now_.thread / kernel_.subgroup;
   }
 
+  [[nodiscard]] bool ordered(const Touch& earlier) const {
+    if (earlier.launch != now_.launch) return true;
+    if (earlier.group != now_.group) return past_.has(earlier.group, earlier.barriers);
+    return earlier.barriers != now_.barriers || earlier.thread == now_.thread;
+  }
+
+  std::string place() {
+    return fmt::format("{}[{}]", kernel_.buffers[kernel_.code[id_].integer].name, operand(0).parts[0]);
+  }
+
+  // The first byte of the element that this instruction accesses.
+  std::int64_t locate(int size) {
+    const auto [memory, base] = buffers_[kernel_.code[id_].integer];
+    const std::int64_t first = base + sound(operand(0)).parts[0] * size;
+    if (memory == nullptr || first < 0 || first + size > std::ssize(memory->bytes))
+      object(place() + " is out of range");
+    if (first % size != 0) object(place() + " is misaligned");
+    memory->refine(size);
+    return first;
+  }
+
+  // It counts as written by no one group, so that any other access in this launch is a race.
+  std::byte* counter() {
+    TrackedMemory* memory = buffers_[kernel_.code[id_].integer].memory;
+    const std::int64_t first = locate(4);
+    for (std::int64_t byte = first; byte < first + 4; byte += memory->word) {
+      Word& word = memory->words[byte / memory->word];
+      if (!word.defined) object("the counter " + place() + " was never initialised");
+      if (word.reads.launch == now_.launch ||
+          (word.write.launch == now_.launch && word.write.group != Touch::several)) {
+        object("a race on " + place());
+      }
+      word.write = {.launch = now_.launch, .group = Touch::several};
+    }
+    return &memory->bytes[first];
+  }
+
+  static std::int32_t count_at(const std::byte* counter) {
+    std::int32_t count = 0;
+    std::memcpy(&count, counter, sizeof count);
+    return count;
+  }
+
+  Value use_counter(Op op) {
+    std::byte* bytes = counter();
+    const std::int32_t count = count_at(bytes);
+    Counter& history = launch_.counters.try_emplace(bytes, count).first->second;
+    if (op == Op::await) {
+      acquired_[now_.thread].join(history.acquired_at(operand(1).parts[0]));
+      return {};
+    }
+    Past released;
+    if (op == Op::signal) {
+      for (const Past& past : {past_, own_past_, acquired_[now_.thread]}) released.join(past);
+    }
+    history.add(released);
+    if (count == INT32_MAX) object("an integer overflow");
+    const std::int32_t next = count + 1;
+    std::memcpy(bytes, &next, sizeof next);
+    return {{count}};
+  }
+
+  void write_word(Word& word, bool is_shared) {
+    bool overtakes = !ordered(word.reads) && (is_shared || !read_before_shuffle(word.reads));
+    if (const auto others = launch_.other_reads.extract(&word)) {
+      overtakes |= !std::ranges::all_of(others.mapped(), [&](const Touch& read) { return ordered(read); });
+    }
+    if (overtakes) object("a race on " + place());
+    word = {true, now_, {}};
+  }
+
+  void read_word(Word& word, const TrackedMemory* memory) {
+    if (!word.defined) object(place() + " was never written");
+    if (word.write.launch == now_.launch && word.write.group != now_.group &&
+        !(word.write.is_coherent && now_.is_coherent)) {
+      object(fmt::format("{} passes between work groups, and its {} is not coherent", place(),
+                         now_.is_coherent ? "store" : "load"));
+    }
+    if (ordered(word.reads)) {
+      word.reads = now_;
+    } else if (word.reads.group != now_.group && std::ranges::count(launch_.chained, memory) > 0) {
+      launch_.other_reads[&word].push_back(std::exchange(word.reads, now_));
+    } else {
+      word.reads.thread = Touch::several;
+      if (word.reads.group != now_.group) word.reads.group = Touch::several;
+    }
+  }
+
   std::byte* touch(const ir::Instruction& access, int size) {
     const ir::Buffer& declared = kernel_.buffers[access.integer];
-    const auto [memory, base] = buffers_[access.integer];
-    const bool writes = access.op == Op::store;
-    const std::int64_t index = sound(operand(0)).parts[0];
-    const std::int64_t first = base + index * size;
-    const auto where = [&] { return fmt::format("{}[{}]", declared.name, index); };
-    if (memory == nullptr || first < 0 || first + size > std::ssize(memory->bytes))
-      object(where() + " is out of range");
-    if (first % size != 0) object(where() + " is misaligned");
-    if (writes && declared.space == ir::Space::read_only) object(where() + " is read-only");
-    memory->refine(size);
+    TrackedMemory* memory = buffers_[access.integer].memory;
+    const std::int64_t first = locate(size);
+    if (access.op == Op::store && declared.space == ir::Space::read_only) object(place() + " is read-only");
+    now_.is_coherent = access.caching == ir::Caching::coherent;
     for (std::int64_t byte = first; byte < first + size; byte += memory->word) {
-      TrackedMemory::Word& word = memory->words[byte / memory->word];
-      const bool overtakes = writes && !ordered(word.reads, now_) &&
-                             (declared.space == ir::Space::shared || !read_before_shuffle(word.reads));
-      if (!ordered(word.write, now_) || overtakes) object("a race on " + where());
-      if (!writes && !word.defined) object(where() + " was never written");
-      if (writes) {
-        word = {true, now_, {}};
-      } else if (ordered(word.reads, now_)) {
-        word.reads = now_;
+      Word& word = memory->words[byte / memory->word];
+      if (!ordered(word.write)) object("a race on " + place());
+      if (access.op == Op::store) {
+        write_word(word, declared.space == ir::Space::shared);
       } else {
-        word.reads.thread = Touch::several;
-        if (word.reads.group != now_.group) word.reads.group = Touch::several;
+        read_word(word, memory);
       }
     }
     if (declared.space == ir::Space::shared) {
       row_ = std::max(limits_.banks * 4 / size, 1);
-      slots_.emplace_back(now_.thread / row_, index);
+      slots_.emplace_back(now_.thread / row_, first / size);
     }
     return &memory->bytes[first];
   }
@@ -235,17 +305,17 @@ class WorkGroup {
   Value load(const ir::Instruction& access) {
     const Type type = kernel_.buffers[access.integer].element;
     const auto [count, size] = parts_of(type);
-    const std::byte* place = touch(access, count * size);
+    const std::byte* bytes = touch(access, count * size);
     Value value;
-    for (int i = 0; i < count; ++i) std::memcpy(&value.parts[i], place + i * size, size);
+    for (int i = 0; i < count; ++i) std::memcpy(&value.parts[i], bytes + i * size, size);
     if (is_integer(type)) value.parts[0] = wrapped(value.parts[0], type);
     return value;
   }
 
   void store(const ir::Instruction& access) {
     const auto [count, size] = parts_of(kernel_.buffers[access.integer].element);
-    std::byte* place = touch(access, count * size);
-    for (int i = 0; i < count; ++i) std::memcpy(place + i * size, &sound(operand(1)).parts[i], size);
+    std::byte* bytes = touch(access, count * size);
+    for (int i = 0; i < count; ++i) std::memcpy(bytes + i * size, &sound(operand(1)).parts[i], size);
   }
 
   void count_conflicts() {
@@ -254,25 +324,68 @@ class WorkGroup {
       for (const int batch = slots_[i].first; i < slots_.size() && slots_[i].first == batch; ++i) {
         ++in_bank[slots_[i].second % row_];
       }
-      ++statistics_.shared_accesses;
-      statistics_.shared_turns += std::ranges::max(in_bank);
+      ++launch_.statistics.shared_accesses;
+      launch_.statistics.shared_turns += std::ranges::max(in_bank);
     }
     slots_.clear();
   }
 
+  Launch& launch_;
   const ir::Kernel& kernel_;
   const Limits& limits_;
-  std::span<const std::int64_t> scalars_;
+  const std::vector<int>& registers_;
   std::vector<TrackedMemory> shared_;
   std::vector<BoundBuffer> buffers_;
-  std::vector<int> registers_;
   std::vector<Value> values_;
+  std::vector<std::vector<int>> active_;  // the threads that take part, in each open if
   Id id_ = 0;
   Touch now_;
+  // As of the last device barrier: what all threads know of other groups, and this group's own progress.
+  Past past_;
+  Past own_past_;
+  std::map<int, Past> acquired_;  // by single threads, since then
   int row_ = 1;
   std::vector<std::pair<int, std::int64_t>> slots_;  // of this instruction: which batch of threads, and the index
-  Statistics statistics_;
 };
+
+// Words must stay where they are while other_reads points to them.
+void prepare_chain(Launch& launch) {
+  auto bound = launch.buffers.begin();
+  for (const ir::Buffer& buffer : launch.kernel.buffers) {
+    TrackedMemory* memory = buffer.space == ir::Space::shared ? nullptr : bound++->memory;
+    if (memory == nullptr) continue;
+    memory->refine(bytes_of(buffer.element));
+    if (buffer.space == ir::Space::global) launch.chained.push_back(memory);
+  }
+}
+
+void run(Launch& launch, std::span<const std::int64_t> groups, const Scheduling& scheduling) {
+  std::deque<WorkGroup> slots;
+  std::vector<WorkGroup*> vacant;
+  std::vector<WorkGroup*> resident;  // by when they started
+  std::mt19937_64 random(scheduling.seed);
+  const auto next_resident = [&] {
+    std::vector<WorkGroup*> ready = resident;
+    std::erase_if(ready, [](WorkGroup* group) { return group->is_waiting(); });
+    if (ready.empty()) resident.front()->report_deadlock();
+    if (scheduling.favours == Scheduling::any) return ready[random() % ready.size()];
+    return scheduling.favours == Scheduling::earliest ? ready.front() : ready.back();
+  };
+  for (auto unstarted = groups.begin(); unstarted != groups.end() || !resident.empty();) {
+    const bool starts = unstarted != groups.end() && std::ssize(resident) < scheduling.resident;
+    if (starts) {
+      if (vacant.empty()) vacant.push_back(&slots.emplace_back(launch));
+      resident.push_back(vacant.back());
+      vacant.pop_back();
+      resident.back()->start(*unstarted++);
+    }
+    WorkGroup* group = starts ? resident.back() : next_resident();
+    group->advance();
+    if (!group->is_done()) continue;
+    std::erase(resident, group);
+    vacant.push_back(group);
+  }
+}
 
 }  // namespace
 
@@ -290,12 +403,15 @@ void TrackedMemory::refine(int element_bytes) {
 }
 
 Statistics interpret(const ir::Kernel& kernel, const Limits& limits, std::span<const std::int64_t> groups,
-                     std::span<const BoundBuffer> buffers, std::span<const std::int64_t> scalars) {
+                     std::span<const BoundBuffer> buffers, std::span<const std::int64_t> scalars,
+                     const Scheduling& scheduling) {
   check_scopes(kernel);
   check_abilities(kernel, limits);
-  WorkGroup work_group(kernel, limits, buffers, scalars);
-  for (const std::int64_t group : groups) work_group.run(group);
-  return work_group.statistics();
+  static std::atomic<std::int64_t> launches;
+  Launch launch{kernel, limits, buffers, scalars, ++launches};
+  if (chains_groups(kernel)) prepare_chain(launch);
+  run(launch, groups, scheduling);
+  return launch.statistics;
 }
 
 }  // namespace loomfft::test

@@ -1,7 +1,8 @@
-// Runs IR without a GPU, and objects to everything that a GPU might get wrong only sometimes: races, accesses out of
-// range, reads of memory that nothing wrote, barriers and shuffles that not all threads reach, values from lanes that
-// do not exist, integers that overflow their type, and types and conversions that the device lacks. It rounds an fma
-// twice unless Limits::fuses_fma.
+// Runs IR without a GPU, and objects to everything that a GPU might get wrong only sometimes: races, deadlocks,
+// accesses out of range, reads of memory that nothing wrote, data that passes between work groups without being
+// coherent, barriers and shuffles that not all threads reach, values from lanes that do not exist, integers that
+// overflow their type, and types and conversions that the device lacks. It rounds an fma twice unless
+// Limits::fuses_fma.
 #pragma once
 
 #include <cstddef>
@@ -27,7 +28,9 @@ class TrackedMemory {
   void refine(int element_bytes);
 
   // Two touches are ordered if they are in different launches, or by one thread, or by one work group with a barrier
-  // between them. A read of device memory also comes before a write that its subgroup makes after a shuffle.
+  // between them, or by two work groups with a device barrier, a signal, an await and a device barrier between them (or
+  // several of those in a row). A read of device memory also comes before a write that its subgroup makes after a
+  // shuffle.
   struct Touch {
     static constexpr int several = -1;
     std::int64_t launch = 0;
@@ -35,6 +38,7 @@ class TrackedMemory {
     int barriers = 0;
     int shuffles = 0;
     int thread = 0;
+    bool is_coherent = false;
   };
   struct Word {
     bool defined = false;
@@ -58,8 +62,17 @@ struct Statistics {
   std::int64_t shared_turns = 0;  // more than the accesses, if banks conflict
 };
 
-// Runs the work groups in the order given.
+// How work groups that use counters take turns. Each pauses whenever it has used one.
+struct Scheduling {
+  enum Favourite { earliest, latest, any };
+  int resident = 1;              // how many may have started and not ended
+  Favourite favours = earliest;  // which goes on, by when they started and so by the tickets that they drew
+  std::uint64_t seed = 0;        // for `any`
+};
+
+// Starts the work groups in the order given.
 Statistics interpret(const ir::Kernel& kernel, const Limits& limits, std::span<const std::int64_t> groups,
-                     std::span<const BoundBuffer> buffers, std::span<const std::int64_t> scalars);
+                     std::span<const BoundBuffer> buffers, std::span<const std::int64_t> scalars,
+                     const Scheduling& scheduling = {});
 
 }  // namespace loomfft::test

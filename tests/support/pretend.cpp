@@ -1,6 +1,7 @@
 #include "support/pretend.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -34,13 +35,20 @@ class PretendGpu::Interpreted final : public PretendKernel {
     std::vector<std::int64_t> order(groups);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::shuffle(order, gpu_.random_);
-    const Statistics counted = interpret(code_, limits, order, bound, scalars);
+    const Statistics counted =
+        interpret(code_, limits, order, bound, scalars, gpu_.scheduling.value_or(draw_scheduling(groups)));
     gpu_.statistics.shared_accesses += counted.shared_accesses;
     gpu_.statistics.shuffles += counted.shuffles;
     gpu_.statistics.shared_turns += counted.shared_turns;
   }
 
  private:
+  // Every device's random numbers are the same, so the launch has a say too.
+  [[nodiscard]] Scheduling draw_scheduling(std::int64_t groups) const {
+    std::mt19937_64 random(gpu_.random_() + groups + code_.code.size());
+    return {std::array{1, 2, 3, 8, 40}[random() % 5], static_cast<Scheduling::Favourite>(random() % 3), random()};
+  }
+
   PretendGpu& gpu_;
   ir::Kernel code_;
 };

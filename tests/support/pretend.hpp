@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 #include <memory>
+#include <optional>
 #include <random>
 
 #include "runtime/device.hpp"
@@ -31,6 +32,7 @@ class PretendGpu : public runtime::Gpu {
   int allowed_threads = INT32_MAX;
   bool refuses_kernels = false;
   bool has_other_subgroups = false;
+  std::optional<Scheduling> scheduling;  // otherwise each launch draws its own
 
   // What has happened so far.
   int allocations = 0;
