@@ -93,6 +93,7 @@ Limits draw_gpu_limits(Dice& dice) {
   limits.max_slices = pick(dice, std::vector{1, 2, 4});
   limits.has_shuffles = !one_in(dice, 4);
   limits.longest_unshared = one_in(dice, 3) ? 256 : 0;
+  limits.chains_groups = !one_in(dice, 4);
   return limits;
 }
 
