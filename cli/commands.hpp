@@ -112,6 +112,10 @@ struct BenchArguments {
   std::int64_t mib = 0;
   std::string part = "1/1";
   std::string json;
+  std::vector<std::string> resumed;  // files
+  int jobs = 0;                      // zero: threads of this process
+  double seconds = 0;                // zero: no limit
+  std::uint64_t seed = 1;
   bool no_peers = false;
 };
 

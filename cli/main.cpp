@@ -159,9 +159,8 @@ void add_options(CLI::App& app, SelftestArguments& arguments) {
 }
 
 void add_options(CLI::App& app, BenchArguments& arguments) {
-  std::vector<std::string> names;
-  for (const bench::Suite& suite : bench::all_suites()) names.push_back(suite.name);
-  app.add_option("SUITE", arguments.suites, "Default: those from pow2 to half")->check(CLI::IsMember(names));
+  app.add_option("SUITE", arguments.suites, "Default: those from pow2 to half")
+      ->check(CLI::IsMember(bench::suite_names()));
   CLI::Option* shape =
       app.add_option("--shape", arguments.shapes, "A shape of your own, such as 64x64; may be repeated")
           ->delimiter(',')
@@ -189,6 +188,13 @@ void add_options(CLI::App& app, BenchArguments& arguments) {
       ->check(positive());
   app.add_option("--part", arguments.part, "Such as 2/8: every 8th shape, starting with the 2nd");
   app.add_option("--json", arguments.json, "Also write the results to this file");
+  app.add_option("--resume", arguments.resumed, "Keep this file's results, and time only the rest; may be repeated")
+      ->allow_extra_args(false);
+  app.add_option("--jobs", arguments.jobs, "Plan in this many processes, which is faster than threads")
+      ->check(CLI::Range(1, 1024));
+  app.add_option("--seconds", arguments.seconds, "Take the cases in a random order, and stop after about this long")
+      ->check(CLI::Range(0.001, 1e7, "POSITIVE"));
+  app.add_option("--seed", arguments.seed, "Chooses that order. Default: 1")->needs("--seconds");
   app.add_flag("--no-peers", arguments.no_peers, "Do not time cuFFT and VkFFT");
 }
 

@@ -4,8 +4,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
 
 #include "bench/benchmark.hpp"
+#include "bench/crew.hpp"
 #include "bench/fused_suites.hpp"
 #include "bench/report.hpp"
 #include "check/selftest.hpp"
@@ -63,19 +68,34 @@ bench::Suite convolution_of(const BenchArguments& arguments, const std::vector<b
   return bench::custom_convolution(
       {.shape = shapes.front(),
        .taps = parse_shape(arguments.taps),
-       .mode =
-           static_cast<bench::Mode>(std::ranges::find(bench::mode_names, arguments.mode) - bench::mode_names.begin()),
+       .mode = named<bench::Mode>(arguments.mode),
        .batch = arguments.batch,
        .format = {arguments.storage.empty() ? Storage::fp32 : named<Storage>(arguments.storage),
                   arguments.real ? Layout::real : Layout::interleaved}});
+}
+
+bench::Results results_in_file(const std::string& path) {
+  const std::ifstream file(path);
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
+  std::ostringstream text;
+  text << file.rdbuf();
+  try {
+    return bench::results_in(text.str());
+  } catch (const std::exception& error) {
+    fail(Status::invalid_argument, "{} is not the JSON of `loomfft bench`: {}", path, error.what());
+  }
 }
 
 bench::Options options_of(const BenchArguments& arguments) {
   std::vector<bench::Shape> shapes;
   shapes.reserve(arguments.shapes.size());
   for (const std::string& shape : arguments.shapes) shapes.push_back(parse_shape(shape));
-  bench::Options options{
-      .suites = bench::choose_suites(arguments.suites, shapes), .mib = arguments.mib, .peers = !arguments.no_peers};
+  bench::Options options{.suites = bench::choose_suites(arguments.suites, shapes),
+                         .mib = arguments.mib,
+                         .peers = !arguments.no_peers,
+                         .seconds = arguments.seconds,
+                         .seed = arguments.seed};
+  for (const std::string& path : arguments.resumed) options.earlier.push_back(results_in_file(path));
   bench::Suite& custom = options.suites.back();
   if (!arguments.kinds.empty()) custom.kinds.clear();
   for (const std::string& kind : arguments.kinds) custom.kinds.push_back(named<bench::Kind>(kind));
@@ -105,11 +125,20 @@ bool selftest(const std::string& device_name, const SelftestArguments& arguments
 }
 
 bool benchmark(const std::string& device_name, const BenchArguments& arguments) {
-  const bench::Options options = options_of(arguments);
-  if (!arguments.json.empty()) check_writable(arguments.json);
-  const bench::Results results = bench::run_benchmark(loom::Device(device_name), options, Progress());
+  bench::Options options = options_of(arguments);
+  const auto save = [&](const bench::Results& results) { write_whole(arguments.json, {bench::as_json(results)}); };
+  if (!arguments.json.empty()) {
+    check_writable(arguments.json);
+    // A pipe would get every version.
+    if (!std::filesystem::is_other(arguments.json)) options.save = save;
+  }
+  unsetenv("LOOMFFT_CACHE_DIR");  // cold plans must be cold
+  const bool forks = arguments.jobs > 0 || std::ranges::count(arguments.suites, bench::latency_suite) > 0;
+  const bench::Results results =
+      forks ? bench::run_in_processes(device_name, options, std::max(arguments.jobs, 1), Progress())
+            : bench::run_benchmark(loom::Device(device_name), options, Progress());
   fmt::print("{}", bench::as_table(results));
-  if (!arguments.json.empty()) write_whole(arguments.json, {bench::as_json(results)});
+  if (!arguments.json.empty()) save(results);
   return results.passed();
 }
 

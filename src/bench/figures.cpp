@@ -88,27 +88,34 @@ Figure share_of_fp32(const Case& item, const Results& results) {
 
 std::vector<Summary> summaries_of(const Results& results) {
   std::vector<Summary> summaries;
-  for (const Case& item : results.cases) {
+  const auto add = [&](const Case& item, const std::string& group) {
     const Numbers numbers = label_of(item.job).numbers;
-    auto summary = std::find_if(summaries.begin(), summaries.end(),
-                                [&](const Summary& one) { return one.suite == item.suite && one.numbers == numbers; });
-    if (summary == summaries.end()) summary = summaries.insert(summary, {item.suite, numbers});
+    auto summary = std::find_if(summaries.begin(), summaries.end(), [&](const Summary& one) {
+      return one.suite == item.suite && one.group == group && one.numbers == numbers;
+    });
+    if (summary == summaries.end()) summary = summaries.insert(summary, {item.suite, group, numbers});
     summary->cases.push_back(&item);
+  };
+  for (const Case& item : results.cases) add(item, "");
+  for (const Case& item : results.cases) {
+    if (!item.group.empty()) add(item, item.group);
   }
   for (Summary& summary : summaries) summarise(summary, results);
   return summaries;
 }
 
-std::pair<Figure, Figure> planning_ms(const Results& results) {
-  std::vector<double> cold;
-  std::vector<double> repeated;
-  for (const Case& item : results.cases) {
-    if (!item.timings.front().failure.empty() || !std::holds_alternative<Job>(item.job)) continue;
-    if (item.planned_alone) cold.push_back(item.timings.front().plan_seconds * 1e3);
-    repeated.push_back(item.replan_seconds * 1e3);
-  }
-  if (cold.empty()) return {};
-  return {median(cold), median(repeated)};
+Planning planning_ms(const Results& results) {
+  const auto median_of = [&](const auto& seconds_of_plan) {
+    std::vector<double> times;
+    for (const Case& item : results.cases) {
+      const double seconds = seconds_of_plan(item);
+      if (item.timings.front().failure.empty() && seconds > 0) times.push_back(seconds * 1e3);
+    }
+    return times.empty() ? Figure() : median(times);
+  };
+  return {median_of([](const Case& item) { return item.planned_alone ? item.timings.front().plan_seconds : 0; }),
+          median_of([](const Case& item) { return item.replan_seconds; }),
+          median_of([](const Case& item) { return item.cached_plan_seconds; })};
 }
 
 }  // namespace loomfft::bench

@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "bench/benchmark.hpp"
@@ -28,6 +27,7 @@ Figure share_of_plain(const Case& item);
 
 struct Summary {
   std::string suite;
+  std::string group;  // empty for the whole suite
   Numbers numbers;
   std::vector<const Case*> cases;
   Figure microseconds;
@@ -42,7 +42,13 @@ struct Summary {
 
 std::vector<Summary> summaries_of(const Results& results);
 
-// The medians of loomfft's cold and repeated plans of transforms, in milliseconds.
-std::pair<Figure, Figure> planning_ms(const Results& results);
+// The medians of loomfft's plans of transforms, in milliseconds.
+struct Planning {
+  Figure cold;
+  Figure repeated;
+  Figure cached;
+};
+
+Planning planning_ms(const Results& results);
 
 }  // namespace loomfft::bench

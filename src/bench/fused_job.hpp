@@ -12,6 +12,8 @@ enum class Mode { full, same, valid, causal, circular };
 
 inline constexpr std::array mode_names{"full", "same", "valid", "causal", "circular"};
 
+constexpr const char* name_of(Mode mode) { return mode_names[static_cast<std::size_t>(mode)]; }
+
 inline std::int64_t elements_in(const Shape& shape) { return Job{shape}.item_elements(); }
 
 // Row-major arrays, one after another. Each has its data in the first corner of its room.

@@ -10,6 +10,8 @@
 
 namespace loomfft::bench {
 
+inline constexpr std::int64_t mebibyte = 1 << 20;
+
 using Shape = std::vector<std::int64_t>;
 
 // R2C and C2R halve the last axis. A round trip is the one and then the other. Cosines and sines are on every axis.

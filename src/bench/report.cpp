@@ -1,18 +1,15 @@
-// Prints the cases and their sums as a table or as JSON.
+// Prints the cases and their sums as a table.
 #include "bench/report.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "bench/figures.hpp"
 
 namespace loomfft::bench {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string cell(Figure figure, int decimals = 2) {
   return figure ? fmt::format("{:>11.{}f}", *figure, decimals) : fmt::format("{:>11}", "-");
@@ -63,75 +60,6 @@ std::string failures_text(const Results& results) {
   return text;
 }
 
-Json json_of(Figure figure) { return figure ? Json(*figure) : Json(); }
-
-Json speed_ups(const std::vector<Figure>& figures, const Results& results) {
-  const std::size_t count = results.libraries.size();
-  Json json = Json::object();
-  for (std::size_t j = 1; j < count; ++j) json[results.libraries[j].name] = json_of(figures[count + j - 1]);
-  if (count > 1) json["faster"] = json_of(figures.back());
-  return json;
-}
-
-Json json_of(const Case& item, const Results& results) {
-  Json timings = Json::object();
-  for (std::size_t j = 0; j < item.timings.size(); ++j) {
-    const Timing& timing = item.timings[j];
-    Json& entry = timings[results.libraries[j].name];
-    if (!timing.failure.empty()) {
-      entry["failure"] = timing.failure;
-      if (is_timed_but_wrong(timing)) entry["wrong_us"] = timing.seconds * 1e6;
-      continue;
-    }
-    entry = {{"us", timing.seconds * 1e6},
-             {"floors", timing.seconds / item.floor_seconds},
-             {"error", timing.error},
-             {"scratch_bytes", timing.scratch_bytes},
-             {"plan_ms", timing.plan_seconds * 1e3}};
-    if (!timing.way.empty()) entry["way"] = timing.way;
-    for (const auto& [way, seconds] : timing.ways) entry["us_by_way"][way] = seconds * 1e6;
-    if (j == 0 && std::holds_alternative<Job>(item.job)) {
-      entry.update({{"planned_alone", item.planned_alone}, {"replan_ms", item.replan_seconds * 1e3}});
-    }
-  }
-  const Label label = label_of(item.job);
-  Json json{{"suite", item.suite},
-            {"kind", label.kind},
-            {"shape", label.shape},
-            {"precision", name_of(label.numbers.precision)},
-            {"storage", name_of(label.numbers.storage)},
-            {"batch", label.batch},
-            {"bytes", label.moved_bytes},
-            {"floor_us", item.floor_seconds * 1e6},
-            {"error_bound", item.error_bound},
-            {"results", timings},
-            {"speed_up", speed_ups(figures_of(item), results)},
-            {"of_fp32", json_of(share_of_fp32(item, results))},
-            {"of_plain", json_of(share_of_plain(item))}};
-  if (const auto* job = std::get_if<ConvolutionJob>(&item.job)) {
-    json.update({{"taps", job->taps}, {"filters", job->channels}, {"padded", job->padded()}});
-  }
-  return json;
-}
-
-Json json_of(const Summary& summary, const Results& results) {
-  Json floors = Json::object();
-  for (std::size_t j = 0; j < results.libraries.size(); ++j)
-    floors[results.libraries[j].name] = json_of(summary.means[j]);
-  Json speed_up = speed_ups(summary.means, results);
-  if (summary.best != nullptr) speed_up["faster_without_best"] = json_of(summary.without_best);
-  return {{"suite", summary.suite},
-          {"precision", name_of(summary.numbers.precision)},
-          {"storage", name_of(summary.numbers.storage)},
-          {"cases", summary.cases.size()},
-          {"us", json_of(summary.microseconds)},
-          {"floors", floors},
-          {"speed_up", speed_up},
-          {"speed_up_with_wrong", speed_ups(summary.means_with_wrong, results)},
-          {"of_fp32", json_of(summary.of_fp32)},
-          {"of_plain", json_of(summary.of_plain)}};
-}
-
 std::string cases_text(const Results& results) {
   std::size_t kind_width = 8;
   std::size_t sizes_width = 12;
@@ -160,18 +88,42 @@ std::string cases_text(const Results& results) {
       return fmt::format("{:<{}}{:<13}{:>9}{}{}", name, width, numbers_text(summary.numbers), summary.cases.size(),
                          cell(summary.microseconds, 1), means);
     };
-    text += row(summary.suite, cells(summary.means, summary.means)) + cell(summary.of_fp32);
+    const std::string name = summary.group.empty() ? summary.suite : summary.suite + ", " + summary.group;
+    text += row(name, cells(summary.means, summary.means)) + cell(summary.of_fp32);
     if (shows_plain) text += cell(summary.of_plain);
     if (summary.without_best) {
       text += fmt::format("   vs faster {:.2f} without {}", *summary.without_best, job_text(summary.best->job));
     }
     if (summary.means_with_wrong != summary.means) {
-      text += "\n" +
-              row(summary.suite + ", with those marked !", cells(summary.means_with_wrong, summary.means_with_wrong));
+      text += "\n" + row(name + ", with those marked !", cells(summary.means_with_wrong, summary.means_with_wrong));
     }
     text += "\n";
   }
   return text;
+}
+
+std::string latency_text(const Results& results) {
+  const auto scaled = [](double seconds, double scale) {
+    return cell(seconds > 0 ? Figure(seconds * scale) : Figure());
+  };
+  std::string text;
+  for (const Case& item : results.cases) {
+    if (item.suite != latency_suite) continue;
+    text += fmt::format("{:<24}{}{}{}", job_text(item.job), scaled(item.timings.front().plan_seconds, 1e3),
+                        scaled(item.replan_seconds, 1e3), scaled(item.cached_plan_seconds, 1e3));
+    for (const Timing& timing : item.timings) text += scaled(timing.launch_seconds, 1e6);
+    text += "\n";
+  }
+  if (!text.empty()) {
+    std::string titles = fmt::format("{:<24}{:>11}{:>11}{:>11}", "", "cold", "repeated", "cached");
+    for (const Results::Name& library : results.libraries) titles += fmt::format("{:>11}", library.name);
+    text = fmt::format("\nloomfft's plans in ms, and the host's us for one launch\n{}\n{}", titles, text);
+  }
+  const Planning planning = planning_ms(results);
+  if (!planning.cold || !planning.repeated) return text;
+  return text + fmt::format("\nloomfft's median plan: {:.3f} ms cold, {:.3f} ms repeated{}\n", *planning.cold,
+                            *planning.repeated,
+                            planning.cached ? fmt::format(", {:.3f} ms from a cache folder", *planning.cached) : "");
 }
 
 }  // namespace
@@ -186,25 +138,9 @@ std::string as_table(const Results& results) {
   const auto has_mark = [](const Case& item) { return std::ranges::any_of(item.timings, is_timed_but_wrong); };
   if (std::ranges::any_of(results.cases, has_mark)) text += "! marks a peer's wrong result, which is not counted.\n";
   text += "\n" + cases_text(results);
-  if (const auto [cold, repeated] = planning_ms(results); cold && repeated) {
-    text += fmt::format("\nloomfft's median plan: {:.3f} ms cold, {:.3f} ms repeated\n", *cold, *repeated);
-  }
+  text += latency_text(results);
   for (const std::string& note : results.notes) text += note + "\n";
   return text + failures_text(results);
-}
-
-std::string as_json(const Results& results) {
-  Json json{{"format", 1},
-            {"device", {{"name", results.device}, {"description", results.description}}},
-            {"mib", results.mib}};
-  for (const Results::Name& library : results.libraries) json["libraries"][library.name] = library.version;
-  for (const Case& item : results.cases) json["cases"].push_back(json_of(item, results));
-  for (const Summary& summary : summaries_of(results)) json["suites"].push_back(json_of(summary, results));
-  const auto [cold, repeated] = planning_ms(results);
-  json["median_plan_ms"] = json_of(cold);
-  json["median_replan_ms"] = json_of(repeated);
-  json["notes"] = results.notes;
-  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace loomfft::bench

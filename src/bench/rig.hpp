@@ -24,8 +24,14 @@ std::int64_t scratch_bytes_of(const Runners& runners);
 // cuFFT cannot scale; this way every repetition has the same data.
 class Rig {
  public:
-  // Holds `bytes` of random input. That is a whole number of MiB.
-  Rig(std::shared_ptr<runtime::Device> device, std::int64_t bytes);
+  // Holds `bytes` of random input. That is a whole number of MiB. On a fast device no launch takes long.
+  Rig(std::shared_ptr<runtime::Device> device, std::int64_t bytes, bool is_fast = false);
+
+  // What the buffers take at most after `shrink`, in inputs.
+  static constexpr int kept_inputs = 7;
+
+  // Releases what only a few jobs need.
+  void shrink();
 
   // The floor's seconds for each byte that is read or written.
   double floor_per_byte();
@@ -35,10 +41,13 @@ class Rig {
   double error_of(const Runners& runners, const Job& job, const Specimen& specimen);
 
   // The median of several replays.
-  double seconds_of(const Runners& runners, const Job& job);
+  double seconds_of(const Runners& runners, const Job& job, int replays = 9);
 
-  // The same for any work, which is given the queue.
-  double median_seconds(const std::function<void(void*)>& work, int most_in_a_row = 1);
+  // The median of the host's time for one launch of each leg, which it does not wait for.
+  double launch_seconds(const Runners& runners, const Job& job);
+
+  // The median of several replays of any work, which is given the queue.
+  double median_seconds(const std::function<void(void*)>& work, int most_in_a_row = 1, int replays = 9);
 
  private:
   struct Growing {
@@ -48,13 +57,15 @@ class Rig {
 
   void* reserve(Growing& buffer, std::int64_t bytes);
   std::vector<Buffers> buffers_for(const Runners& runners, const Job& job);
+  void* reserve_input(std::int64_t bytes);
   void fill_input(Storage storage);
   void plant(const Job& job, const Specimen& specimen);
 
   std::shared_ptr<runtime::Device> device_;
   std::int64_t bytes_;
+  bool is_fast_;
   Copier copier_;
-  runtime::Memory input_;
+  Growing input_;
   std::optional<Storage> filled_;  // what the input holds, unless a job has overwritten it
   std::optional<Job> planted_;
   std::array<Growing, 2> outputs_;  // by leg

@@ -37,10 +37,13 @@ std::optional<std::int64_t> partner_of(std::int64_t index, const Shape& shape) {
   return partner;
 }
 
-// As the reference's own type of real.
+// As the reference's own type of real. Long arrays are nearly always floats or doubles, which are read directly.
 template <class Real>
-Real widened(DoubleDouble value, double factor) {
-  return Real(value.high / factor) + Real(value.low / factor);
+Real scaled_real(Storage storage, const void* array, std::int64_t index, double scale) {
+  if (storage == Storage::fp32) return Real(static_cast<const float*>(array)[index] * scale);
+  if (storage == Storage::fp64) return Real(static_cast<const double*>(array)[index] * scale);
+  const DoubleDouble value = load_real(storage, array, index);
+  return Real(value.high * scale) + Real(value.low * scale);
 }
 
 template <class Complex>
@@ -49,7 +52,7 @@ double error_of(const void* array, Storage storage, double factor, int parts, co
   check::ErrorSum total;
   std::mutex mutex;
   check::for_blocks(std::ssize(expected), 1, [&](std::int64_t first, std::int64_t end) {
-    const auto real = [&](std::int64_t i) { return widened<Real>(load_real(storage, array, i), factor); };
+    const auto real = [&, scale = 1 / factor](std::int64_t i) { return scaled_real<Real>(storage, array, i, scale); };
     check::ErrorSum sum;
     for (std::int64_t i = first; i < end; ++i) {
       sum.add(Complex(real(parts * i), parts == 2 ? real(2 * i + 1) : Real(0)), expected[i]);
@@ -77,7 +80,9 @@ std::int64_t Specimen::peak_bytes(const Job& job) {
 
 Specimen::Specimen(const Job& job) : job_{job.shape, 1, job.kind, job.numbers} {
   if (is_wide(job)) {
-    expected_wide_ = transformed<check::TwoDoubleComplex>();
+    expected_ = transformed<check::TwoDoubleComplex>();
+  } else if (job.numbers.precision == Precision::fp32) {
+    expected_ = transformed<std::complex<double>>();
   } else {
     expected_ = transformed<check::Exact>();
   }
@@ -123,8 +128,7 @@ void Specimen::write_input(void* array, Storage storage, double factor) const {
 
 double Specimen::error_after(std::size_t leg, const void* array, Storage storage, double factor) const {
   const int parts = output_parts(job_.legs()[leg]);
-  return is_wide(job_) ? error_of(array, storage, factor, parts, expected_wide_[leg])
-                       : error_of(array, storage, factor, parts, expected_[leg]);
+  return std::visit([&](const auto& legs) { return error_of(array, storage, factor, parts, legs[leg]); }, expected_);
 }
 
 }  // namespace loomfft::bench

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <tuple>
+#include <variant>
 #include <vector>
 
 #include "bench/job.hpp"
@@ -23,6 +24,7 @@ class Specimen {
   // About what the host needs to make one.
   static std::int64_t peak_bytes(const Job& job);
 
+  // It serves the jobs of its key whose precision is no finer than this one's.
   explicit Specimen(const Job& job);
 
   // The item times `factor`, which is a power of two or its negative.
@@ -37,9 +39,9 @@ class Specimen {
   std::vector<std::vector<Complex>> transformed() const;
 
   Job job_;  // of one item
-  // By leg. The second list takes the place of the first for double-double.
-  std::vector<std::vector<check::Exact>> expected_;
-  std::vector<std::vector<check::TwoDoubleComplex>> expected_wide_;
+  template <class Complex>
+  using ByLeg = std::vector<std::vector<Complex>>;
+  std::variant<ByLeg<std::complex<double>>, ByLeg<check::Exact>, ByLeg<check::TwoDoubleComplex>> expected_;
 };
 
 }  // namespace loomfft::bench

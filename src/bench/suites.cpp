@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "bench/fused_suites.hpp"
+#include "bench/random_suite.hpp"
 #include "core/error.hpp"
 
 namespace loomfft::bench {
@@ -55,7 +56,29 @@ std::vector<Suite> transform_suites() {
        .kinds = {c2c, r2c},
        .numbers = {fp32, fp16, bf16, {Precision::two_float}, {Precision::double_double}},
        .by_default = false},
-      {.name = "sweep", .shapes = every(1, 2, 4096), .by_default = false},
+      {.name = "large",
+       .shapes = {{4096, 4096}, {256, 256, 256}, {384, 384, 384}, {512, 512, 512}},
+       .numbers = {fp32},
+       .by_default = false,
+       .batch = Batch::single},
+      {.name = "medium",
+       .shapes = {{256}, {1000}, {1021}, {4096}, {65536}, {1048576}, {256, 256}, {1024, 1024}, {64, 64, 64},
+                  {128, 128, 128}},
+       .by_default = false,
+       .batch = Batch::medium},
+      {.name = latency_suite,
+       .shapes = {{256}, {1000}, {1021}, {4096}, {65536}, {512, 512}, {96, 96, 96}},
+       .kinds = {c2c, r2c},
+       .numbers = {fp32},
+       .by_default = false,
+       .batch = Batch::medium},
+      // Its means are over thousands of cases, so each needs fewer replays.
+      {.name = "sweep", .shapes = every(1, 2, 4096), .numbers = {fp32}, .by_default = false, .replays = 3},
+      {.name = "sweep",
+       .shapes = random_tenth(every(1, 2, 4096)),
+       .numbers = {{Precision::fp64}},
+       .by_default = false,
+       .replays = 3},
   };
   // clang-format on
 }
@@ -65,20 +88,29 @@ std::vector<Suite> transform_suites() {
 const std::vector<Suite>& all_suites() {
   static const std::vector<Suite> suites = [] {
     std::vector<Suite> list = transform_suites();
+    for (Suite& suite : random_suite(list)) list.push_back(std::move(suite));
     for (Suite& suite : fused_suites()) list.push_back(std::move(suite));
     return list;
   }();
   return suites;
 }
 
+std::vector<std::string> suite_names() {
+  std::vector<std::string> names;
+  for (const Suite& suite : all_suites()) {
+    if (names.empty() || names.back() != suite.name) names.push_back(suite.name);
+  }
+  return names;
+}
+
 std::vector<Suite> choose_suites(const std::vector<std::string>& names, const std::vector<Shape>& shapes) {
   std::vector<Suite> chosen;
-  std::string known;
   for (const Suite& suite : all_suites()) {
     const bool by_default = suite.by_default && names.empty() && shapes.empty();
     if (by_default || std::ranges::count(names, suite.name) > 0) chosen.push_back(suite);
-    known += (known.empty() ? "" : ", ") + suite.name;
   }
+  std::string known;
+  for (const std::string& name : suite_names()) known += (known.empty() ? "" : ", ") + name;
   for (const std::string& name : names) {
     if (std::ranges::count(chosen, name, &Suite::name) > 0) continue;
     fail(Status::invalid_argument, R"(there is no suite "{}": choose among {})", name, known);
@@ -112,7 +144,7 @@ Label label_of(const AnyJob& job) {
   std::string sizes = shape_text(one.shape);
   if (one.taps != one.shape) sizes += " * " + shape_text(one.taps);
   if (one.fixes_padding) sizes += " in " + shape_text(one.padded());
-  return {fmt::format("{}{}", one.is_real() ? "real " : "", mode_names[static_cast<std::size_t>(one.mode)]),
+  return {fmt::format("{}{}", one.is_real() ? "real " : "", name_of(one.mode)),
           one.shape,
           sizes,
           {.storage = one.format.storage},

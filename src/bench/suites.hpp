@@ -13,7 +13,13 @@ namespace loomfft::bench {
 
 using AnyJob = std::variant<Job, ConvolutionJob, WindowJob>;
 
-// Every shape, as every kind, in each of the numbers; and then the fused jobs.
+enum class Batch {
+  full,    // as many items as fit in the input
+  medium,  // in a sixteenth of it
+  single,  // one, which may take twice the input
+};
+
+// Every shape, as every kind, in each of the numbers; and then the fused jobs. Several may share a name.
 struct Suite {
   std::string name;
   std::vector<Shape> shapes{};
@@ -21,9 +27,16 @@ struct Suite {
   std::vector<Numbers> numbers{{Precision::fp32}, {Precision::fp64}};
   bool by_default = true;  // whether it runs when none is named
   std::function<std::vector<AnyJob>(std::int64_t input_bytes)> fused{};
+  std::string group{};  // a part of the suite that is also summed by itself
+  Batch batch = Batch::full;
+  int replays = 9;
 };
 
+// Its cases also time the host: planning and launching.
+inline constexpr const char* latency_suite = "latency";
+
 const std::vector<Suite>& all_suites();
+std::vector<std::string> suite_names();
 
 // The named suites, and then "custom" with the shapes. With neither, the default ones. Throws at an unknown name.
 std::vector<Suite> choose_suites(const std::vector<std::string>& names, const std::vector<Shape>& shapes);

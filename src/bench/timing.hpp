@@ -18,6 +18,7 @@ struct Timing {
   double error = 0;
   std::int64_t scratch_bytes = 0;
   double plan_seconds = 0;
+  double launch_seconds = 0;  // of the latency suite: the host's, for one launch
   // Of a convolution: the way that the figures are of, and the seconds of each way that was right.
   std::string way{};
   std::vector<std::pair<std::string, double>> ways{};
@@ -31,11 +32,21 @@ inline std::string verdict_on(double error, double bound, bool is_peer) {
                           : fmt::format("wrong result: the error is {:.3g}, and {:.3g} is allowed", error, allowed);
 }
 
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 template <class Work>
 double seconds_taken(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return watch.seconds();
 }
 
 // One library's failure does not stop the others.

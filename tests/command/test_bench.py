@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import resource
 import runpy
 import statistics
 import subprocess
@@ -170,6 +171,97 @@ def test_the_parts_of_a_run_cover_it_once(loomfft):
 def test_the_sweep_runs_from_2_to_4096(loomfft):
     _, results = bench(loomfft, "sweep", "--precision", "fp32", "--part", "1/2047")
     assert [case["shape"] for case in results["cases"]] == [[2], [2049], [4096]]
+
+
+def test_the_sweep_has_a_random_tenth_in_fp64(loomfft):
+    _, results = bench(loomfft, "sweep", "--precision", "fp64", "--part", "1/41")
+    lengths = [case["shape"][0] for case in results["cases"]]
+    assert len(lengths) == 10
+    assert len({b - a for a, b in itertools.pairwise(lengths)}) > 5
+
+
+def untimed(results):
+    """What two runs have in common."""
+    own = [case["results"]["loomfft"] for case in results["cases"]]
+    keys = ("suite", "group", "kind", "shape", "precision", "storage", "batch", "bytes", "taps", "padded")
+    return [[case.get(key) for key in keys] for case in results["cases"]], [one["error"] for one in own]
+
+
+def test_processes_check_the_same_cases_as_threads(loomfft):
+    suites = ("pow2", "half", "conv", "causal", "window", "--part", "1/2")
+    _, threads = bench(loomfft, *suites)
+    _, processes = bench(loomfft, *suites, "--jobs", 3)
+    assert untimed(processes) == untimed(threads)
+    assert all(case["results"]["loomfft"]["floors"] > 0 for case in processes["cases"])
+    assert processes["median_plan_ms"] is None
+
+
+def test_a_resumed_run_keeps_what_was_timed_and_adds_the_rest(loomfft):
+    _, first = bench(loomfft, "pow2", "conv", "causal", "window", "--part", "1/2", file="a.json")
+    _, second = bench(loomfft, "--shape", "5x6", "--kind", "dst4", file="b.json")
+    _, whole = bench(loomfft, "pow2", "--resume", "a.json", "--resume", "b.json", "--jobs", 2, file="a.json")
+    assert len(whole["cases"]) == len(first["cases"]) + len(second["cases"]) + 6
+    kept = dict(zip(map(str, untimed(whole)[0]), whole["cases"], strict=True))
+    for part in (first, second):
+        for key, case in zip(map(str, untimed(part)[0]), part["cases"], strict=True):
+            assert kept[key]["results"]["loomfft"]["us"] == pytest.approx(case["results"]["loomfft"]["us"], rel=1e-12)
+            assert kept[key]["of_plain"] == pytest.approx(case["of_plain"])
+    assert "start a new file" in loomfft.fails("bench", "--device", "cpu", "--mib", 2, "pow2", "--resume", "a.json")
+    Path("b.json").write_text("[]")
+    assert "b.json is not the JSON" in loomfft.fails("bench", "--device", "cpu", "--resume", "b.json")
+
+
+@pytest.mark.parametrize("options", [(), ("--jobs", 2)])
+def test_a_time_limit_leaves_a_sample_of_the_whole_sweep(loomfft, options):
+    for seconds in (0.3, 3):  # a busy machine may not get far
+        _, results = bench(loomfft, "sweep", "--seconds", seconds, *options, file="a.json")
+        if len(results["cases"]) >= 16:
+            break
+    lengths = [case["shape"][0] for case in results["cases"]]
+    assert min(lengths) < 1024 < 3072 < max(lengths)
+    assert f"{4505 - len(lengths)} of 4505 cases were not reached" in results["notes"]
+
+
+def test_a_case_that_ends_its_process_is_listed_and_the_others_are_timed(loomfft):
+    def limit_memory():  # too little for the long line's reference
+        resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
+
+    arguments = ("--mib", 96, "--shape", "16,6000011", "--precision", "fp64", "--jobs", 1, "--json", "a.json")
+    assert loomfft.run("bench", "--device", "cpu", *arguments, preexec_fn=limit_memory).returncode == 1
+    short, long = (case["results"]["loomfft"] for case in json.loads(Path("a.json").read_text())["cases"])
+    assert short["us"] > 0
+    assert "the case ended its process" in long["failure"]
+
+
+def test_the_random_suite_is_in_no_other_and_is_summed_by_group(loomfft):
+    table, results = bench(loomfft, "random", "--precision", "fp32")
+    assert len(results["cases"]) + len(results["notes"]) == 60
+    assert all(
+        case["shape"][0] > 4096 for case in results["cases"] if case["kind"] == "c2c" and len(case["shape"]) == 1
+    )
+    assert [suite["group"] for suite in results["suites"]] == [None, "short", "long", "2d", "3d", "real", "dct"]
+    for suite in results["suites"][1:]:
+        floors = [case["results"]["loomfft"]["floors"] for case in results["cases"] if case["group"] == suite["group"]]
+        assert suite["floors"]["loomfft"] == pytest.approx(statistics.geometric_mean(floors))
+        assert f"random, {suite['group']}" in table
+
+
+def test_medium_batches_take_a_sixteenth_and_large_items_twice_the_input(loomfft):
+    _, results = bench(loomfft, "medium", "large", "--precision", "fp32")
+    assert [case["batch"] for case in results["cases"]] == [2**13 // n for n in (256, 1000, 1021, 4096)]
+    assert "skipped 512x512x512 fp32: one item needs --mib 512" in results["notes"]
+
+
+def test_the_latency_suite_times_plans_and_launches_and_leaves_no_folder(loomfft, monkeypatch):
+    monkeypatch.setenv("TMPDIR", ".")
+    monkeypatch.setenv("LOOMFFT_CACHE_DIR", "cache")
+    table, results = bench(loomfft, "latency")
+    own = [case["results"]["loomfft"] for case in results["cases"]]
+    assert len(own) == 8
+    assert all(min(one["plan_ms"], one["replan_ms"], one["cached_plan_ms"], one["launch_us"]) > 0 for one in own)
+    assert results["median_cached_plan_ms"] == pytest.approx(statistics.median(one["cached_plan_ms"] for one in own))
+    assert "from a cache folder" in table
+    assert [path.name for path in Path().iterdir()] == ["results.json"]
 
 
 def test_the_plot_shows_each_case_of_several_files(loomfft):

@@ -17,6 +17,13 @@ class CufftRunner final : public Runner {
     plan_.launch(buffers, queue);
   }
 
+  void launch_often(const Buffers& buffers, int count) override {
+    const InContext scope(context_);
+    scope.check();
+    plan_.launch(buffers, nullptr);
+    for (int i = 1; i < count; ++i) plan_.launch_again(buffers);
+  }
+
  private:
   CUcontext context_;
   CufftPlan plan_;

@@ -37,11 +37,16 @@ class CufftPlan {
       work_area_ = buffers.scratch;
     }
     check(cufftSetStream(plan_, static_cast<cudaStream_t>(queue)), "cufftSetStream");
+    launch_again(buffers, direction);
+  }
+
+  // With the last launch's scratch and queue.
+  void launch_again(const Buffers& buffers, int direction = CUFFT_FORWARD) {
     check(execute(buffers, direction), "cufftExec");
   }
 
-  static void check(cufftResult result, const std::string& call) {
-    if (result != CUFFT_SUCCESS) throw std::runtime_error(call + " gave error " + std::to_string(result));
+  static void check(cufftResult result, const char* call) {
+    if (result != CUFFT_SUCCESS) throw std::runtime_error(std::string(call) + " gave error " + std::to_string(result));
   }
 
  private:
