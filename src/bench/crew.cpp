@@ -35,6 +35,11 @@ struct TemporaryFolder {
   std::string path = std::filesystem::temp_directory_path() / "loomfft-bench-XXXXXX";
 };
 
+void time(const Worker& worker, bool warms_up, const std::function<void(const Case&)>& take) {
+  worker.time(warms_up);
+  for (Results answer; !(answer = worker.answer()).cases.empty();) take(answer.cases.front());
+}
+
 class Crew {
  public:
   Crew(const std::string& device, const Options& options, const Progress& progress)
@@ -69,7 +74,7 @@ class Crew {
     bool is_open = false;
     std::optional<std::size_t> task;  // that it is at
     Stopwatch watch;                  // since then
-    std::vector<std::size_t> prepared;
+    std::deque<std::size_t> prepared;
   };
 
   Agenda& agenda() { return agenda_.value(); }
@@ -99,10 +104,6 @@ class Crew {
     progress_(agenda().finished(), agenda().total());
   }
 
-  void give_up(std::size_t task, const std::string& cause) {
-    for (const Case& item : agenda().tasks()[task]) record(failed(item, agenda().heading(), cause));
-  }
-
   // One process plans into an empty cache folder, and a second from it.
   void time_latencies() {
     const TemporaryFolder folder;
@@ -122,8 +123,7 @@ class Crew {
         cold.prepare(task);
         std::ignore = cold.answer();
       }
-      cold.time(true);
-      cases = cold.answer().cases;
+      time(cold, true, [&](const Case& item) { cases.push_back(item); });
     }
     const Worker cached(device_, options_, folder.path);
     begin(cached);
@@ -168,37 +168,42 @@ class Crew {
 
   void hear(std::list<Hand>::iterator hand) {
     if (!std::exchange(hand->is_open, true)) return begin(hand->worker);
-    const std::size_t task = std::exchange(hand->task, std::nullopt).value();
+    hand->prepared.push_back(std::exchange(hand->task, std::nullopt).value());
     try {
       std::ignore = hand->worker.answer();
-      hand->prepared.push_back(task);
     } catch (const Lost& lost) {
-      // A peer may be at fault, so loomfft gets a second try without them. The other tasks are begun again.
-      const std::string cause = fmt::format("the case ended its process: {}", lost.what());
-      if (agenda().heading().libraries.size() > 1 && std::exchange(excuses_[task], cause).empty()) {
-        hand->prepared.push_back(task);
-      } else {
-        give_up(task, cause);
-      }
-      agenda().waiting.insert(agenda().waiting.begin(), hand->prepared.begin(), hand->prepared.end());
-      hands_.erase(hand);
+      dismiss(hand, hand->prepared.back(), lost);
       hands_.emplace_back(device_, options_);
     }
+  }
+
+  // Its other tasks are begun again. A peer may be at fault, so loomfft gets a second try at this one without them.
+  void dismiss(std::list<Hand>::iterator hand, std::size_t task, const Lost& lost) {
+    const std::string cause = fmt::format("the case ended its process: {}", lost.what());
+    if (agenda().heading().libraries.size() == 1 || !std::exchange(excuses_[task], cause).empty()) {
+      for (const Case& item : agenda().tasks()[task]) record(failed(item, agenda().heading(), cause));
+      std::erase(hand->prepared, task);
+    }
+    agenda().waiting.insert(agenda().waiting.begin(), hand->prepared.begin(), hand->prepared.end());
+    hands_.erase(hand);
   }
 
   void time_round() {
     const Stopwatch watch;
     bool is_cold = true;
-    for (auto hand = hands_.begin(); hand != hands_.end();) {
+    for (auto next = hands_.begin(); next != hands_.end();) {
+      const auto hand = next++;
+      if (hand->prepared.empty()) continue;
+      const std::size_t last = hand->prepared.back();
+      std::size_t done = 0;  // cases of the first task
       try {
-        if (!hand->prepared.empty()) {
-          hand->worker.time(std::exchange(is_cold, false));
-          for (const Case& item : hand->worker.answer().cases) record(item);
-        }
-        hand++->prepared.clear();
+        time(hand->worker, std::exchange(is_cold, false), [&](const Case& item) {
+          record(item);
+          done = (done + 1) % agenda().tasks()[hand->prepared.front()].size();
+          if (done == 0) hand->prepared.pop_front();
+        });
       } catch (const Lost& lost) {
-        for (const std::size_t task : hand->prepared) give_up(task, fmt::format("its process ended: {}", lost.what()));
-        hand = hands_.erase(hand);
+        dismiss(hand, hand->prepared.empty() ? last : hand->prepared.front(), lost);
       }
     }
     timing_seconds_ += watch.seconds();

@@ -25,6 +25,8 @@ class Runner {
   [[nodiscard]] virtual std::int64_t scratch_bytes() const = 0;
   // First with a null queue, which is the device's own; then into those of Device::time, such as a graph capture.
   virtual void launch(const Buffers& buffers, void* queue) = 0;
+  // The next launch has other buffers, though their handles may have the same values. Nothing is pending.
+  virtual void forget_buffers() {}
   // Into the device's own queue. A library may do once what a user would not repeat.
   virtual void launch_often(const Buffers& buffers, int count) {
     for (int i = 0; i < count; ++i) launch(buffers, nullptr);

@@ -139,6 +139,7 @@ void* Rig::reserve(Growing& buffer, std::int64_t bytes) {
 
 std::vector<Buffers> Rig::buffers_for(const Runners& runners, const Job& job) {
   void* scratch = reserve(scratch_, scratch_bytes_of(runners));
+  for (const auto& runner : runners) runner->forget_buffers();
   std::vector<Buffers> buffers;
   for (const Job& leg : job.legs()) {
     void* input = buffers.empty() ? reserve_input(job.batch * job.input_bytes()) : buffers.back().output;

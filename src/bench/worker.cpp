@@ -44,7 +44,11 @@ void serve(const Channel& parent, const std::string& device_name, const Options&
                         message->substr(message->find(' ') + 1));
         break;
       case to_time:
-        station.time(number != 0, [&](const Case& item) { answer.cases.push_back(item); });
+        station.time(number != 0, [&](const Case& item) {
+          answer.cases = {item};
+          parent.send(as_json(answer));
+        });
+        answer.cases.clear();
         break;
       default:
         for (const Case& item : agenda.value().tasks().at(number)) {

@@ -24,6 +24,8 @@ class Worker : public Child {
   void open(const Results& heading) const;
 
   void prepare(std::size_t task, const std::string& peers_excuse = {}) const;  // answered without cases
+
+  // Each case comes in an answer of its own, before the one without cases.
   void time(bool warms_up) const;
 
   // Answered with the task's cases, with loomfft's `plan_seconds` alone. Nothing else is compiled before.

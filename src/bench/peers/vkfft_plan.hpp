@@ -4,6 +4,7 @@
 #include <vkFFT.h>
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -48,20 +49,26 @@ class VkfftPlan {
 
   [[nodiscard]] std::int64_t scratch_bytes() const { return static_cast<std::int64_t>(scratch_bytes_); }
 
+  // VkFFT writes its descriptors again only if the handles lie at other addresses.
+  void forget_buffers() { next_slots_ = 1 - used_slots_; }
+
   // `launch` holds the API's queue or command buffer, if it takes one.
   void append(const Buffers& buffers, VkFFTLaunchParams launch = {}) {
-    input_ = static_cast<Buffer>(buffers.input);
-    output_ = static_cast<Buffer>(buffers.output);
-    scratch_ = static_cast<Buffer>(buffers.scratch);
-    filter_ = static_cast<Buffer>(buffers.operand);
+    used_slots_ = next_slots_;
+    auto& [input, output, scratch, filter] = slots_.at(used_slots_);
+    input = static_cast<Buffer>(buffers.input);
+    output = static_cast<Buffer>(buffers.output);
+    scratch = static_cast<Buffer>(buffers.scratch);
+    filter = static_cast<Buffer>(buffers.operand);
     if (const auto* stage = std::get_if<VkfftStage>(&task_)) {
-      launch.buffer = stage->is_filter ? &filter_ : &output_;
-      launch.kernel = stage->is_filter ? nullptr : &filter_;
+      launch.buffer = stage->is_filter ? &filter : &output;
+      launch.kernel = stage->is_filter ? nullptr : &filter;
     } else {
-      launch.inputBuffer = inverse_ ? &output_ : &input_;
-      launch.buffer = inverse_ ? &input_ : &output_;
+      launch.inputBuffer = inverse_ ? &output : &input;
+      launch.buffer = inverse_ ? &input : &output;
     }
-    launch.tempBuffer = &scratch_;
+    launch.outputBuffer = launch.buffer;  // its default, which it would otherwise keep from the first launch
+    launch.tempBuffer = &scratch;
     check(VkFFTAppend(&application_, inverse_ ? 1 : -1, &launch), "VkFFTAppend");
   }
 
@@ -129,10 +136,9 @@ class VkfftPlan {
   pfUINT bytes_ = 0;
   pfUINT filter_bytes_ = 0;
   pfUINT scratch_bytes_ = 0;
-  Buffer filter_{};
-  Buffer input_{};
-  Buffer output_{};
-  Buffer scratch_{};
+  std::array<std::array<Buffer, 4>, 2> slots_{};
+  std::size_t used_slots_ = 0;
+  std::size_t next_slots_ = 0;
   VkFFTApplication application_{};
 };
 

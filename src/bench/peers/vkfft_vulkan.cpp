@@ -72,6 +72,8 @@ class VkfftRunner final : public Runner {
 
   [[nodiscard]] std::int64_t scratch_bytes() const override { return plan_->scratch_bytes(); }
 
+  void forget_buffers() override { plan_->forget_buffers(); }
+
   void launch(const Buffers& buffers, void* queue) override {
     if (queue != nullptr) return record(buffers, static_cast<VkCommandBuffer>(queue));
     const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, tools_.pool,
