@@ -23,6 +23,8 @@ add_library(loomfft_code OBJECT
   kernel/fft_header.cpp kernel/generate.cpp kernel/handoff.cpp kernel/header_names.cpp kernel/maps.cpp
   kernel/moves.cpp kernel/position.cpp kernel/shared_exchange.cpp kernel/shuffled_exchange.cpp
   kernel/sliced_exchange.cpp kernel/stages.cpp kernel/sweeps.cpp kernel/tile_memory.cpp
+  kernel/chain.cpp kernel/constants.cpp kernel/signature.cpp kernel/tile.cpp
+  plan/alternatives.cpp plan/chain.cpp plan/chain_tiler.cpp plan/search.cpp
   plan/access.cpp plan/buffers.cpp plan/convolution.cpp plan/draft.cpp plan/embedded.cpp plan/explain.cpp
   plan/fast_lengths.cpp plan/group_cost.cpp plan/group_tiler.cpp plan/in_place.cpp plan/methods.cpp plan/pass.cpp
   plan/planner.cpp plan/schedule.cpp plan/spread.cpp plan/tiler.cpp plan/vector_tiler.cpp

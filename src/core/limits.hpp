@@ -45,6 +45,7 @@ struct Limits {
   double launch_cycles = 3000;         // from one kernel to the next
   double bytes_per_cycle = 13;         // one unit's share of the memory's bandwidth
   std::int64_t cache_bytes = 4 << 20;  // the last level, which all units share
+  double cache_bytes_per_cycle = 24;   // between it and one unit
 
   // Vector loops.
   int vector_bytes = 16;

@@ -42,18 +42,20 @@ Reach CompiledPlan::tables_reach() const {
 
 std::optional<Limits> CompiledPlan::compile_passes(runtime::Gpu& gpu, algebra::TableSet& tables) {
   std::vector<std::future<std::shared_ptr<const runtime::Kernel>>> kernels;
-  for (std::size_t pass = 0; pass < plan_.passes.size(); ++pass) {
-    // This thread compiles the first kernel, and any for which no other thread can be had.
-    const std::launch policy = pass == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred;
+  for (std::size_t i = 0; i < plan_.kernels.size(); ++i) {
+    // This thread compiles the last kernel, and any for which no other thread can be had.
+    const bool is_last = i + 1 == plan_.kernels.size();
+    const std::launch policy = is_last ? std::launch::deferred : std::launch::async | std::launch::deferred;
     kernels.push_back(std::async(policy, [&gpu, code = std::make_shared<ir::Kernel>(kernel::generate(
-                                                    plan_, pass, tables))] { return gpu.compile(*code); }));
+                                                    plan_, i, tables))] { return gpu.compile(*code); }));
   }
-  for (std::size_t pass = 0; pass < plan_.passes.size(); ++pass) {
-    const std::shared_ptr<const runtime::Kernel> compiled = kernels[pass].get();
-    if (auto allowed = runtime::limits_that_suit(gpu, *compiled, plan_.choices.tilings[pass].threads, plan_.limits)) {
+  if (!kernels.empty()) kernels.back().wait();
+  for (std::size_t i = 0; i < plan_.kernels.size(); ++i) {
+    const std::shared_ptr<const runtime::Kernel> compiled = kernels[i].get();
+    if (auto allowed = runtime::limits_that_suit(gpu, *compiled, plan_.threads_of(plan_.kernels[i]), plan_.limits)) {
       return allowed;
     }
-    passes_.push_back(gpu_runner(gpu, compiled, plan_.schedules[pass], plan_.limits));
+    passes_.push_back(gpu_runner(gpu, compiled, plan_, i));
   }
   return std::nullopt;
 }

@@ -4,45 +4,77 @@
 #include <array>
 
 #include "cpu/executor.hpp"
-#include "kernel/extras.hpp"
 #include "kernel/generate.hpp"
+#include "kernel/signature.hpp"
 
 namespace loomfft::exec {
 namespace {
 
+using kernel::Signature;
 using runtime::Reach;
 
-}  // namespace
+class GpuRunner {
+ public:
+  GpuRunner(const runtime::Device& device, std::shared_ptr<const runtime::Kernel> compiled, const plan::Plan& plan,
+            std::size_t kernel)
+      : device_(&device),
+        compiled_(std::move(compiled)),
+        signature_(kernel::signature_of(plan, kernel)),
+        grid_(plan, kernel),
+        scratch_per_item_(plan.counters_offset(1)) {}
 
-PassRunner gpu_runner(const runtime::Device& device, std::shared_ptr<const runtime::Kernel> kernel,
-                      const plan::Schedule& schedule, const Limits& limits) {
-  return [&device, compiled = std::move(kernel), schedule, views = kernel::views_of(schedule),
-          extras = kernel::extras_of(schedule), most = kernel::groups_per_launch(limits)](
-             runtime::Commands& commands, const Arrays& arrays, const Reach& tables, std::int64_t count) {
-    std::array<Reach, kernel::most_views + 1 + std::tuple_size_v<decltype(arrays.extras)>> buffers{};
-    std::array<std::int64_t, 3 + kernel::most_views + 2 * std::size_t{max_scalars}> scalars{};
-    std::size_t scalar_count = 3;
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      Reach& reach = buffers[i] = arrays[views[i].buffer][views[i].plane];
-      reach.element_bytes = views[i].element_bytes();
-      if (!views[i].may_be_misaligned) continue;
-      scalars[scalar_count++] = device.is_aligned(reach.address, reach.element_bytes) ? 1 : 0;
+  void operator()(runtime::Commands& commands, const Arrays& arrays, const Reach& tables, std::int64_t count) const {
+    std::array<Reach, Signature::most_buffers> buffers{};
+    std::array<std::int64_t, Signature::most_scalars> scalars{};
+    std::size_t buffer_count = 0;
+    std::size_t scalar_count = grid_.scalars(0, count).count;
+    const auto bind = [&](const Reach& reach, int element_bytes) {
+      (buffers[buffer_count++] = reach).element_bytes = element_bytes;
+    };
+    for (const Signature::Array& array : signature_.arrays) {
+      const kernel::View& view = array.view;
+      const Reach& reach = arrays[view.buffer][view.plane];
+      bind(reach, view.element_bytes());
+      if (view.may_be_misaligned)
+        scalars[scalar_count++] = device_->is_aligned(reach.address, view.element_bytes()) ? 1 : 0;
     }
-    std::size_t buffer_count = views.size();
-    buffers[buffer_count++] = tables;
+    for (const int bytes : signature_.table_bytes) bind(tables, bytes);
+    if (signature_.has_counters) bind(counters_in(arrays[plan::Buffer::scratch][0], count), sizeof(std::int32_t));
+    const kernel::Extras& extras = signature_.extras;
     for (const auto& [number, format] : extras.arrays) buffers[buffer_count++] = arrays.extras[number];
     for (const int number : extras.scalars) {
       scalar_count +=
           kernel::put_scalar(arrays.scalars[number], extras.precision, std::span(scalars).subspan(scalar_count));
     }
 
-    const std::int64_t tiles = schedule.tiles(count);
-    for (std::int64_t first = 0; first < tiles; first += most) {
-      std::ranges::copy(kernel::launch_scalars(schedule, first, count), scalars.begin());
-      commands.run(*compiled, std::min(most, tiles - first), std::span(buffers).first(buffer_count),
-                   std::span(scalars).first(scalar_count));
+    const std::int64_t groups = grid_.groups(count);
+    for (std::int64_t first = 0; first < groups; first += grid_.groups_per_launch()) {
+      const auto [values, leading] = grid_.scalars(first, count);
+      std::copy_n(values.begin(), leading, scalars.begin());
+      commands.run(*compiled_, std::min(grid_.groups_per_launch(), groups - first),
+                   std::span(buffers).first(buffer_count), std::span(scalars).first(scalar_count));
     }
-  };
+  }
+
+ private:
+  [[nodiscard]] Reach counters_in(Reach scratch, std::int64_t count) const {
+    scratch.address.offset += count * scratch_per_item_;
+    scratch.end -= count * scratch_per_item_;
+    return scratch;
+  }
+
+  const runtime::Device* device_;
+  std::shared_ptr<const runtime::Kernel> compiled_;
+  Signature signature_;
+  kernel::Grid grid_;
+  std::int64_t scratch_per_item_;  // bytes
+};
+
+}  // namespace
+
+PassRunner gpu_runner(const runtime::Device& device, std::shared_ptr<const runtime::Kernel> compiled,
+                      const plan::Plan& plan, std::size_t kernel) {
+  return GpuRunner(device, std::move(compiled), plan, kernel);
 }
 
 PassRunner cpu_runner(const plan::Schedule& schedule, Precision precision, algebra::TableSet& tables) {

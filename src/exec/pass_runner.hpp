@@ -1,4 +1,4 @@
-// Runs one pass of a launch: binds its arrays, and starts its work groups or its loops.
+// Runs one kernel of a launch: binds its arrays, and starts its work groups or its loops.
 #pragma once
 
 #include <functional>
@@ -6,7 +6,7 @@
 
 #include "algebra/tables.hpp"
 #include "exec/launch_checks.hpp"
-#include "plan/schedule.hpp"
+#include "plan/planner.hpp"
 
 namespace loomfft::exec {
 
@@ -15,8 +15,8 @@ using PassRunner =
     std::function<void(runtime::Commands&, const Arrays&, const runtime::Reach& tables, std::int64_t batch_count)>;
 
 // The device must outlive the runner.
-PassRunner gpu_runner(const runtime::Device& device, std::shared_ptr<const runtime::Kernel> kernel,
-                      const plan::Schedule& schedule, const Limits& limits);
+PassRunner gpu_runner(const runtime::Device& device, std::shared_ptr<const runtime::Kernel> compiled,
+                      const plan::Plan& plan, std::size_t kernel);
 PassRunner cpu_runner(const plan::Schedule& schedule, Precision precision, algebra::TableSet& tables);
 
 }  // namespace loomfft::exec

@@ -20,9 +20,11 @@ std::string source_of(const runtime::Device& device, const plan::Plan& plan) {
   }
   algebra::TableSet tables;
   std::string text;
-  for (std::size_t pass = 0; pass < plan.passes.size(); ++pass) {
-    if (pass > 0) text += '\n';
-    text += gpu->source(kernel::generate(plan, pass, tables));
+  for (std::size_t i = 0; i < plan.kernels.size(); ++i) {
+    // Every chain's counters are cleared by the same kernel.
+    if (plan.kernels[i].kind == plan::Job::Kind::clear_counters && plan.kernels[i].which > 0) continue;
+    if (i > 0) text += '\n';
+    text += gpu->source(kernel::generate(plan, i, tables));
   }
   return text;
 }

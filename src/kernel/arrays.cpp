@@ -1,16 +1,11 @@
 #include "kernel/arrays.hpp"
 
-#include <algorithm>
-
 namespace loomfft::kernel {
 namespace {
 
 using ir::Condition;
 using ir::Index;
 using plan::Move;
-
-// No access is wider.
-constexpr int widest_access = 16;
 
 Form halved(const Form& even) {
   Form half = Form::of_constant(even.constant() / 2);
@@ -20,33 +15,31 @@ Form halved(const Form& even) {
 
 }  // namespace
 
-std::vector<View> views_for(const plan::Access& access) {
-  const Format format = access.format;
-  const View singles{access.buffer, format.storage};
-  if (format.layout == Layout::split) return {singles, {access.buffer, format.storage, 1}};
-  const View pairs{access.buffer, format.storage, 0, true,
-                   format.layout == Layout::real && access.buffer != plan::Buffer::scratch};
-  if (pairs.element_bytes() > widest_access || std::ranges::none_of(access.moves, &Move::is_aligned_pair))
-    return {singles};
-  if (!pairs.may_be_misaligned && std::ranges::all_of(access.moves, &Move::is_aligned_pair)) return {pairs};
-  return {singles, pairs};
-}
-
-DeviceArray::DeviceArray(ir::Builder& builder, const std::string& name, ir::Space space, const plan::Access& access,
-                         Precision precision, const Limits& limits)
-    : name_(name), views_(views_for(access)) {
-  for (const View& view : views_) {
-    const char* suffix = &view == views_.data() ? "" : view.in_pairs ? "_pairs" : "_imaginary";
-    arrays_.emplace_back(builder, name + suffix, space, view.storage, view.in_pairs, precision, limits);
+DeviceArrays::DeviceArrays(ir::Builder& builder, const Signature& signature, Precision precision, const Limits& limits)
+    : signature_(signature) {
+  for (const auto& [view, name, is_written] : signature.arrays) {
+    arrays_.emplace_back(builder, name, is_written ? ir::Space::global : ir::Space::read_only, view.storage,
+                         view.in_pairs, precision, limits);
   }
 }
 
-void DeviceArray::declare_alignment(ir::Builder& builder) {
-  if (views_.back().may_be_misaligned) is_aligned_ = 0 < builder.scalar(name_ + "_is_aligned", {0, 1});
+void DeviceArrays::declare_alignment(ir::Builder& builder) {
+  for (const Signature::Array& array : signature_.arrays) {
+    is_aligned_.push_back(array.view.may_be_misaligned ? 0 < builder.scalar(array.name + "_are_aligned", {0, 1})
+                                                       : Condition());
+  }
+}
+
+DeviceArray DeviceArrays::at(const Signature::End& end, ir::Caching caching) const {
+  DeviceArray array;
+  for (const std::size_t i : end) array.arrays_.push_back(arrays_[i].with(caching));
+  array.has_pairs_ = signature_.arrays[end.back()].view.in_pairs;
+  array.is_aligned_ = is_aligned_[end.back()];
+  return array;
 }
 
 void DeviceArray::for_each_port(const std::function<void(const Port&, const Condition&)>& use) const {
-  use(port(views_.back().in_pairs), is_aligned_);
+  use(port(has_pairs_), is_aligned_);
   if (!is_aligned_.always()) use(port(false), !is_aligned_);
 }
 

@@ -17,12 +17,12 @@ bool share_a_dim(const Form& a, const Form& b) {
 }  // namespace
 
 Expressions::Expressions(ir::Builder& builder, const plan::Schedule& schedule, const Limits& limits,
-                         ir::Index batch_count)
+                         ir::Index batch_count, const ExtraArguments& arguments)
     : builder_(builder),
       schedule_(schedule),
       limits_(limits),
       batch_count_(std::move(batch_count)),
-      arguments_(builder, extras_of(schedule), limits) {}
+      arguments_(arguments) {}
 
 // Whether only whole lines lie outside it, and none of them is stored. Lines do not mix, so those may hold anything.
 bool Expressions::ends_lines(const Bound& bound) const {

@@ -23,8 +23,8 @@ class Expressions {
     still_zero,  // where x is zero already
   };
 
-  // Declares the extra arguments.
-  Expressions(ir::Builder& builder, const plan::Schedule& schedule, const Limits& limits, ir::Index batch_count);
+  Expressions(ir::Builder& builder, const plan::Schedule& schedule, const Limits& limits, ir::Index batch_count,
+              const ExtraArguments& arguments);
 
   // Both are for the threads that have the butterfly.
   [[nodiscard]] Values of(const Expression& expression, const Butterfly& butterfly, std::span<const Element> elements,
@@ -39,7 +39,7 @@ class Expressions {
   const plan::Schedule& schedule_;
   const Limits& limits_;
   ir::Index batch_count_;
-  ExtraArguments arguments_;
+  const ExtraArguments& arguments_;
 };
 
 }  // namespace loomfft::kernel

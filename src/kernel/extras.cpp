@@ -25,10 +25,7 @@ Number declare_scalar(ir::Builder& builder, int number, Precision precision) {
   return is_twofold(precision) ? builder.from_terms({whole, builder.number(ir::Real(), Type::f64)}) : whole;
 }
 
-}  // namespace
-
-Extras extras_of(const plan::Schedule& schedule) {
-  Extras extras;
+void add_extras(const plan::ScheduledPhase& phase, Extras& extras) {
   const auto add = [&](const Expression& expression) {
     extras.precision = expression.scope.precision;
     for (const Expression::Reference& reference : expression.references) {
@@ -38,15 +35,22 @@ Extras extras_of(const plan::Schedule& schedule) {
       if (instruction.op == ExpressionCode::Op::scalar) extras.scalars.insert(instruction.which);
     }
   };
-  for (const plan::Access* access : {&schedule.load(), &schedule.store()}) {
+  for (const plan::Access* access : {&phase.load, &phase.store}) {
     if (access->apply) add(*access->apply->expression);
   }
-  for (const plan::ScheduledPhase& phase : schedule.phases) {
-    for (const plan::Stage& stage : phase.stages) {
-      for (const algebra::Step& step : stage.steps) {
-        if (const auto* apply = std::get_if<algebra::Apply>(&step)) add(*apply->expression);
-      }
+  for (const plan::Stage& stage : phase.stages) {
+    for (const algebra::Step& step : stage.steps) {
+      if (const auto* apply = std::get_if<algebra::Apply>(&step)) add(*apply->expression);
     }
+  }
+}
+
+}  // namespace
+
+Extras extras_of(std::span<const plan::Schedule> schedules) {
+  Extras extras;
+  for (const plan::Schedule& schedule : schedules) {
+    for (const plan::ScheduledPhase& phase : schedule.phases) add_extras(phase, extras);
   }
   return extras;
 }

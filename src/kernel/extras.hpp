@@ -1,4 +1,4 @@
-// The extra arrays and the scalars that a pass's expressions use, as arguments of its kernel.
+// The extra arrays and the scalars that expressions use, as arguments of a kernel.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ struct Extras {
   Precision precision = Precision::fp32;  // if there are any
 };
 
-Extras extras_of(const plan::Schedule& schedule);
+Extras extras_of(std::span<const plan::Schedule> schedules);
 
 // A scalar is passed as signed 32-bit words, which every API has: one in fp32, and otherwise two. Returns how many.
 std::size_t put_scalar(double value, Precision precision, std::span<std::int64_t> room);

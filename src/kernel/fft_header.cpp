@@ -143,7 +143,7 @@ class Writer {
     Maps maps(read, tables.wanted, schedule, longest_table);
     const Index thread = thread_in(builder) % tiling.threads;
     const plan::ScheduledPhase& phase = schedule.phases.front();
-    TileMemory shared(builder, named("scratch"), real_, true);
+    TileMemory shared(builder, named("scratch"), real_, tiling.route.kind != plan::Route::Kind::sliced);
     const TileWork work{builder, phase, tiling, plan.limits, real_, thread, Position(schedule.extents), shared};
     const auto load = [&](Shares& shares) {
       for (std::size_t round = 0; round < shares.size(); ++round) {

@@ -3,31 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 
-#include "kernel/handoff.hpp"
-#include "kernel/stages.hpp"
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+#include "kernel/chain.hpp"
+#include "kernel/tile.hpp"
 
 namespace loomfft::kernel {
 namespace {
 
+using ir::Caching;
 using ir::Index;
+using plan::Job;
 using plan::Schedule;
 
-void load_from(const DeviceArray& source, const TileWork& work, const Index& batch_count, Shares& shares) {
-  for (Share& share : shares) share.values.assign(loaded_values(work), {0, 0});
-  source.for_each_port([&](const Port& port, const ir::Condition& applies) {
-    where(work, applies, shares, [&] {
-      for (Share& share : shares) share.values = load_share(work, port, share.butterfly, share.exists, batch_count);
-    });
-  });
-}
-
-void store_to(const DeviceArray& target, const TileWork& work, const Expressions& expressions, const Index& batch_count,
-              const Share& share) {
-  target.for_each_port([&](const Port& port, const ir::Condition& applies) {
-    work.builder.when(applies, [&] { store_share(work, port, expressions, share, batch_count); });
-  });
-}
+std::int64_t most_groups(const Limits& limits) { return std::min<std::int64_t>(limits.max_groups, 1 << 30); }
 
 // Tiles are numbered with the counted dimension slowest, so that nothing is divided by a number known only at launch.
 // A launch's first tile comes in two parts, which keeps the divisions in 32 bits.
@@ -35,84 +26,108 @@ Position tile_position(ir::Builder& builder, const Schedule& schedule, const Lim
   const std::int64_t inner = schedule.inner_tiles();
   const Index first_outer = builder.scalar("first_outer_tile", {0, max_elements});
   const Index first_inner = builder.scalar("first_inner_tile", {0, inner - 1});
-  const Index number = first_inner + builder.group(groups_per_launch(limits));
+  const Index number = first_inner + builder.group(most_groups(limits));
   const Position tile = Position(schedule.extents).with(schedule.grid, number % inner);
   return schedule.counted ? tile.with({*schedule.counted}, first_outer + number / inner) : tile;
 }
 
+ir::Kernel clearing_kernel(int threads, const Limits& limits) {
+  ir::Builder builder("loomfft_clear_counters", threads);
+  const int counters = builder.buffer("counters", ir::Type::i32, ir::Space::global);
+  const Index count = builder.scalar("count", {1, most_tickets});
+  const Index first = builder.scalar("first", {0, most_tickets});
+  const Index which = first + builder.group(most_groups(limits)) * threads + builder.thread();
+  builder.store(counters, which, builder.number(Index(0), ir::Type::i32), which < count);
+  ir::Kernel kernel = std::move(builder).finish();
+  kernel.summary = "sets the counters of a chain to zero\n";
+  return kernel;
+}
+
 }  // namespace
 
-std::int64_t groups_per_launch(const Limits& limits) { return std::min<std::int64_t>(limits.max_groups, 1 << 30); }
-
-std::array<std::int64_t, 3> launch_scalars(const Schedule& schedule, std::int64_t first_tile,
-                                           std::int64_t batch_count) {
-  const std::int64_t inner = schedule.inner_tiles();
-  return {batch_count, first_tile / inner, first_tile % inner};
+Grid::Grid(const plan::Plan& plan, std::size_t kernel)
+    : kind_(plan.kernels[kernel].kind),
+      groups_per_launch_(most_groups(plan.limits)),
+      threads_(plan.threads_of(plan.kernels[kernel])) {
+  const std::size_t which = plan.kernels[kernel].which;
+  if (kind_ != Job::Kind::pass) {
+    chain_ = plan.chains[which];
+    return;
+  }
+  const Schedule& schedule = plan.schedules[which];
+  inner_tiles_ = schedule.inner_tiles();
+  if (schedule.counted) items_per_tile_ = schedule.items_per_tile;
 }
 
-std::vector<View> views_of(const Schedule& schedule) {
-  std::vector<View> views = views_for(schedule.load());
-  for (const View& view : views_for(schedule.store())) views.push_back(view);
-  return views;
+std::int64_t Grid::groups(std::int64_t batch_count) const {
+  if (kind_ == Job::Kind::pass)
+    return inner_tiles_ * (items_per_tile_ > 0 ? ceil_div(batch_count, items_per_tile_) : 1);
+  const std::int64_t tickets = chain_.tickets(batch_count);
+  if (tickets > most_tickets) {
+    fail(Status::unsupported, "batch_count is {}, which makes {} tiles, and a launch can number {}: split the batch",
+         batch_count, tickets, most_tickets);
+  }
+  return kind_ == Job::Kind::chain ? tickets : ceil_div(chain_.counters(batch_count), threads_);
 }
 
-ir::Kernel generate(const plan::Plan& plan, std::size_t pass, algebra::TableSet& tables) {
-  const plan::Tiling& tiling = plan.choices.tilings[pass];
+Grid::Scalars Grid::scalars(std::int64_t first_group, std::int64_t batch_count) const {
+  if (kind_ == Job::Kind::pass) return {{batch_count, first_group / inner_tiles_, first_group % inner_tiles_}, 3};
+  if (kind_ == Job::Kind::clear_counters) return {{chain_.counters(batch_count), first_group * threads_}, 2};
+  return {{batch_count, chain_.blocks(batch_count) * chain_.rounds_per_block}, 2};
+}
+
+ir::Kernel generate(const plan::Plan& plan, std::size_t kernel, algebra::TableSet& tables) {
+  const Job& job = plan.kernels[kernel];
+  if (job.kind == Job::Kind::clear_counters) return clearing_kernel(plan.threads_of(job), plan.limits);
+  const auto [first, count] = plan.passes_of(job);
+  const bool is_chain = job.kind == Job::Kind::chain;
+  const std::span schedules = std::span(plan.schedules).subspan(first, count);
+  const std::span tilings = std::span(plan.choices.tilings).subspan(first, count);
+  const Limits limits = is_chain ? plan::within_chain(plan.limits) : plan.limits;
   const Precision precision = plan.problem.precision;
-  const ir::Type real = ir::real_type(precision);
-  const Schedule& schedule = plan.schedules[pass];
-  ir::Builder builder(fmt::format("loomfft_pass_{}", pass + 1), tiling.threads, plan.limits.subgroup);
-  DeviceArray source(builder, "source", ir::Space::read_only, schedule.load(), precision, plan.limits);
-  DeviceArray target(builder, "target", ir::Space::global, schedule.store(), precision, plan.limits);
-  const ir::RealArray constants(builder, "tables", ir::Space::read_only, native_storage(precision), true, precision,
-                                plan.limits);
-  Maps maps([&](const Index& index, const ir::Condition& exists) { return constants.load_pair(index, exists); }, tables,
-            schedule);
+  const Signature signature = signature_of(plan, kernel);
+
+  ir::Builder builder(is_chain ? fmt::format("loomfft_passes_{}_to_{}", first + 1, first + count)
+                               : fmt::format("loomfft_pass_{}", first + 1),
+                      tilings.front().threads, limits.subgroup);
+  DeviceArrays arrays(builder, signature, precision, limits);
+  const Constants constants(builder, schedules, tables, precision, limits);
   const Index batch_count = builder.scalar("batch_count", {1, max_elements});
-  const Position tile = tile_position(builder, schedule, plan.limits);
-  source.declare_alignment(builder);
-  target.declare_alignment(builder);
-  const Expressions expressions(builder, schedule, plan.limits, batch_count);
-
-  TileMemory shared(builder, "tile", real, !schedule.hands_off_single_reals());
-  std::vector<TileWork> phases;
-  for (const plan::ScheduledPhase& phase : schedule.phases) {
-    phases.push_back({builder, phase, tiling, plan.limits, real, builder.thread(), tile, shared});
+  std::optional<ChainWriter> chain;
+  std::optional<Position> tile;
+  if (is_chain) {
+    chain.emplace(builder, plan.chains[job.which], schedules, batch_count);
+  } else {
+    tile = tile_position(builder, schedules.front(), limits);
   }
-  std::vector<std::unique_ptr<Exchange>> exchanges;
-  std::vector<Port> handoffs;
-  for (std::size_t i = 0; i < phases.size(); ++i) {
-    exchanges.push_back(make_exchange(phases[i]));
-    if (i > 0) handoffs.push_back(make_handoff(phases[i - 1], phases[i], schedule));
-  }
+  arrays.declare_alignment(builder);
+  const ExtraArguments extras(builder, signature.extras, limits);
 
-  for (std::size_t i = 0; i < phases.size(); ++i) {
-    const TileWork& work = phases[i];
-    Ends ends;
-    if (i == 0) {
-      ends.load_all = [&](Shares& shares) { load_from(source, work, batch_count, shares); };
-      ends.load = [&](Share& share) { finish_load(work, expressions, share); };
-    } else {
-      builder.barrier();
-      ends.load = [&](Share& share) {
-        share.values = load_share(work, handoffs[i - 1], share.butterfly, ir::Condition(), 0);
-      };
-    }
-    ends.store = [&](const Share& share, std::size_t /*round*/, std::size_t /*rounds*/) {
-      i < handoffs.size() ? store_share(work, handoffs[i], expressions, share, 0)
-                          : store_to(target, work, expressions, batch_count, share);
-    };
-    write_stages(work, *exchanges[i], maps, ends, &expressions);
-  }
+  bool holds_pairs = true;
+  for (std::size_t i = 0; i < schedules.size(); ++i) holds_pairs &= !needs_single_reals(schedules[i], tilings[i]);
+  TileMemory shared(builder, "tile", ir::real_type(precision), holds_pairs);
+  const KernelScope scope{builder, limits, ir::real_type(precision), constants, extras, shared, batch_count};
+  std::deque<TileWriter> writers;
+  for (std::size_t i = 0; i < schedules.size(); ++i) writers.emplace_back(scope, schedules[i], tilings[i]);
 
-  ir::Kernel kernel = std::move(builder).finish();
-  for (auto buffer = std::ranges::find(kernel.buffers, "tables", &ir::Buffer::name); buffer != kernel.buffers.end();
+  // What enters and leaves a chain must not push what lies between its passes out of the cache.
+  const auto write = [&](std::size_t pass, const Position& position) {
+    const Caching outer = is_chain ? Caching::streamed : Caching::usual;
+    writers[pass].write(position, arrays.at(signature.sources[pass], pass > 0 ? Caching::coherent : outer),
+                        arrays.at(signature.targets[pass], pass + 1 < writers.size() ? Caching::coherent : outer));
+  };
+  if (chain) chain->write(write);
+  if (tile) write(0, *tile);
+
+  ir::Kernel code = std::move(builder).finish();
+  for (auto buffer = std::ranges::find(code.buffers, "tables", &ir::Buffer::name); buffer != code.buffers.end();
        ++buffer) {
     buffer->keeps_loads_in_place = buffer->space == ir::Space::read_only;
   }
-  kernel.summary = plan::outline(plan, pass);
-  kernel.resident_groups = tiling.resident_groups;
-  return kernel;
+  if (is_chain) code.summary = plan::outline(plan.chains[job.which]);
+  for (std::size_t pass = first; pass < first + count; ++pass) code.summary += plan::outline(plan, pass);
+  code.resident_groups = tilings.front().resident_groups;
+  return code;
 }
 
 }  // namespace loomfft::kernel

@@ -1,4 +1,4 @@
-// Writes a pass as a kernel, in which each work group transforms one tile.
+// Writes a plan's kernels, in which each work group transforms one tile.
 #pragma once
 
 #include <array>
@@ -6,22 +6,34 @@
 
 #include "algebra/tables.hpp"
 #include "ir/kernel.hpp"
-#include "kernel/arrays.hpp"
 #include "plan/planner.hpp"
 
 namespace loomfft::kernel {
 
-// The kernel's buffers are views_of(schedule); the tables, to which it adds the constants that it reads; and the
-// arrays of extras_of(schedule).
-ir::Kernel generate(const plan::Plan& plan, std::size_t pass, algebra::TableSet& tables);
+// Its arguments are signature_of(plan, kernel). It adds the constants that it reads to the tables.
+ir::Kernel generate(const plan::Plan& plan, std::size_t kernel, algebra::TableSet& tables);
 
-inline constexpr std::size_t most_views = 4;
-std::vector<View> views_of(const plan::Schedule& schedule);
+// The work groups of a kernel. It may need several launches, in order.
+class Grid {
+ public:
+  Grid(const plan::Plan& plan, std::size_t kernel);
 
-// A pass may need several launches: each has at most this many work groups, and these scalars. After them comes one for
-// each view that may be misaligned: 1 if it is not. The scalars of extras_of(schedule) are last.
-std::int64_t groups_per_launch(const Limits& limits);
-std::array<std::int64_t, 3> launch_scalars(const plan::Schedule& schedule, std::int64_t first_tile,
-                                           std::int64_t batch_count);
+  [[nodiscard]] std::int64_t groups(std::int64_t batch_count) const;
+  [[nodiscard]] std::int64_t groups_per_launch() const { return groups_per_launch_; }
+  // What a launch's scalars start with.
+  struct Scalars {
+    std::array<std::int64_t, 3> values;
+    std::size_t count;
+  };
+  [[nodiscard]] Scalars scalars(std::int64_t first_group, std::int64_t batch_count) const;
+
+ private:
+  plan::Job::Kind kind_;
+  std::int64_t groups_per_launch_;
+  std::int64_t threads_;
+  std::int64_t inner_tiles_ = 1;
+  std::int64_t items_per_tile_ = 0;  // none without a counted dimension
+  plan::Chain chain_;
+};
 
 }  // namespace loomfft::kernel

@@ -36,7 +36,7 @@ class SlicedExchange final : public Exchange {
       lanes_.push_back(layout.lanes.back());
       size = std::max(size, layout.size);
     }
-    if (size > 0) buffer_ = builder_.buffer(work.shared.name(), work.real, ir::Space::shared, size);
+    work.shared.reserve(size, 1);
   }
 
   [[nodiscard]] Shares deal(std::size_t stage) const override { return deal_in_order(work_, stage, lanes_[stage]); }
@@ -48,11 +48,11 @@ class SlicedExchange final : public Exchange {
       for (std::int64_t first = 0; first < work_.phase.extents[cut.digit]; first += cut.steps) {
         if (std::exchange(is_in_use_, true)) builder_.barrier();
         for_slice(previous, cut, first, [&](const Value& value, const Index& slot, const ir::Condition& is_in) {
-          builder_.store(buffer_, slot, builder_.number(value.*part, work_.real), is_in);
+          work_.shared.store_real(slot, value.*part, is_in);
         });
         builder_.barrier();
         for_slice(next, cut, first, [&](Value& value, const Index& slot, const ir::Condition& is_in) {
-          value.*part = builder_.real(builder_.load(buffer_, slot, is_in, builder_.number(value.*part, work_.real)));
+          value.*part = work_.shared.load_real(slot, is_in, value.*part);
         });
       }
     }
@@ -84,7 +84,6 @@ class SlicedExchange final : public Exchange {
   ir::Builder& builder_;
   std::vector<Dims> lanes_;  // for each stage
   std::vector<Cut> cuts_;    // for each but the first
-  int buffer_ = -1;
   bool is_in_use_ = false;
 };
 

@@ -13,8 +13,8 @@ void TileMemory::store(const ir::Index& slot, std::int64_t plane, const Value& v
   store_real(slot + plane, value.im, exists);
 }
 
-ir::Real TileMemory::load_real(const ir::Index& slot, const ir::Condition& exists) {
-  return builder_.real(builder_.load(buffer(), slot, exists, builder_.number(ir::Real(), real_)));
+ir::Real TileMemory::load_real(const ir::Index& slot, const ir::Condition& exists, const ir::Real& otherwise) {
+  return builder_.real(builder_.load(buffer(), slot, exists, builder_.number(otherwise, real_)));
 }
 
 void TileMemory::store_real(const ir::Index& slot, const ir::Real& value, const ir::Condition& exists) {

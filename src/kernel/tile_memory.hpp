@@ -15,7 +15,6 @@ class TileMemory {
   TileMemory(ir::Builder& builder, std::string name, ir::Type real, bool holds_pairs)
       : builder_(builder), name_(std::move(name)), real_(real), holds_pairs_(holds_pairs) {}
 
-  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool holds_pairs() const { return holds_pairs_; }
   // As the banks see it: the parts of a twofold pair lie apart.
   [[nodiscard]] int slot_bytes() const {
@@ -29,7 +28,7 @@ class TileMemory {
   Value load(const ir::Index& slot, std::int64_t plane, const ir::Condition& exists = ir::Condition());
   void store(const ir::Index& slot, std::int64_t plane, const Value& value,
              const ir::Condition& exists = ir::Condition());
-  ir::Real load_real(const ir::Index& slot, const ir::Condition& exists);
+  ir::Real load_real(const ir::Index& slot, const ir::Condition& exists, const ir::Real& otherwise = 0);
   void store_real(const ir::Index& slot, const ir::Real& value, const ir::Condition& exists);
 
  private:

@@ -1,6 +1,7 @@
 // How the elements of a tile are loaded or stored. Remaps and Folds have dissolved into it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -21,6 +22,9 @@ using algebra::Step;
 
 // The last is where a tile lies between two phases, in the arithmetic's own storage.
 enum class Buffer { input, output, scratch, tile };
+constexpr const char* name_of(Buffer buffer) {
+  return std::array{"input", "output", "scratch", "tile"}[static_cast<std::size_t>(buffer)];
+}
 
 // One or two reals for each element within the bounds. A tile's elements are always complex. A load sums its moves, and
 // leaves zero in a part that none reaches.

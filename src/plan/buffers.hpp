@@ -2,17 +2,20 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/limits.hpp"
 #include "core/problem.hpp"
-#include "plan/pass.hpp"
+#include "plan/chain.hpp"
 
 namespace loomfft::plan {
 
 struct Assignment {
   std::vector<Pass> passes;
   std::int64_t scratch_per_item = 0;  // complex numbers
+  // For each chain that was asked for. Nothing if one batch item would overwrite what another has yet to read.
+  std::vector<std::optional<Links>> links{};
 };
 
 // Between passes, the tensor lies in the output wherever it has that shape and loses no digits there, with every
@@ -29,8 +32,11 @@ class Buffers {
   // The pass between two cuts. It is for costing: if it is not safe, assign() moves one end to scratch.
   [[nodiscard]] Pass pass(int from, int to) const;
 
+  // Likewise the passes between these cuts, for a chain of that depth.
+  [[nodiscard]] std::optional<Links> links(std::span<const int> cuts, int depth) const;
+
   // The passes that end at these cuts, and one more that only copies if a lone pass cannot work in place.
-  [[nodiscard]] Assignment assign(const std::vector<int>& ends) const;
+  [[nodiscard]] Assignment assign(const std::vector<int>& ends, std::span<const Chaining> chains = {}) const;
 
  private:
   struct Cut {
@@ -47,11 +53,21 @@ class Buffers {
     int region = 0;
   };
 
+  // A place, and the array there.
+  struct Stop {
+    Place place;
+    Array array;
+  };
+
   void add_inner_cuts(std::vector<Array> homes, bool is_round_trip);
   [[nodiscard]] std::int64_t item_reals(const Cut& cut) const;
   [[nodiscard]] Array array_at(const Place& place, std::int64_t base, std::int64_t item_stride) const;
   [[nodiscard]] bool share_memory(const Place& a, const Place& b) const;
-  [[nodiscard]] Pass pass(const Place& from, const Place& to, const Array& source, const Array& target) const;
+  [[nodiscard]] Place usual_place(int cut, int region) const;
+  [[nodiscard]] std::vector<Stop> stops_at(std::span<const Place> path, std::int64_t& item_stride) const;
+  [[nodiscard]] Pass pass(const Stop& start, const Stop& end, const Dims& unmerged = {}) const;
+  [[nodiscard]] bool keeps_blocks_apart(std::span<const Stop> stops, const Dims& divided) const;
+  [[nodiscard]] std::optional<Links> links(std::span<const Stop> stops, int depth) const;
   [[nodiscard]] Pass trial_pass(const Place& from, const Place& to) const;
   [[nodiscard]] bool is_safe(const Place& from, const Place& to) const;
 

@@ -7,11 +7,6 @@
 namespace loomfft::plan {
 namespace {
 
-const char* name_of(Buffer buffer) {
-  if (buffer == Buffer::scratch) return "scratch";
-  return buffer == Buffer::input ? "input" : "output";
-}
-
 double bytes_moved(const Plan& plan, const Pass& pass) {
   if (plan.problem.planned_count() == 0) return 0;
   return pass.load().bytes() + pass.store().bytes();
@@ -50,6 +45,13 @@ std::string outline(const Plan& plan, std::size_t pass) {
   return text + "\n";
 }
 
+std::string outline(const Chain& chain) {
+  std::vector<std::int64_t> tiles;
+  for (const Chain::Member& member : chain.members) tiles.push_back(member.tiles);
+  return fmt::format("passes {} to {} are chained through the cache, in one kernel\n  tiles of a block: {}\n",
+                     chain.first + 1, chain.first + chain.members.size(), fmt::join(tiles, ", then "));
+}
+
 std::string explain(const Plan& plan) {
   std::string text = describe(plan.problem);
   for (std::size_t axis = 0; axis < plan.choices.methods.size(); ++axis) {
@@ -62,6 +64,9 @@ std::string explain(const Plan& plan) {
     text += outline(plan, pass) + fmt::format("  tiles: {}\n  bytes moved: {:.0f}\n",
                                               plan.schedules[pass].tiles(plan.problem.planned_count()), moved);
     bytes += moved;
+  }
+  for (const Chain& chain : plan.chains) {
+    text += outline(chain) + fmt::format("  blocks: {}\n", chain.blocks(plan.problem.planned_count()));
   }
   return text + fmt::format("passes: {}\nbytes moved: {:.0f}\nscratch bytes: {}\n", plan.passes.size(), bytes,
                             plan.scratch_bytes(plan.problem.planned_count()));

@@ -99,6 +99,12 @@ double fourth_power(double x) { return x * x * x * x; }
 
 }  // namespace
 
+double overlapped(std::initializer_list<double> times) {
+  double sum = 0;
+  for (const double time : times) sum += fourth_power(time);
+  return std::sqrt(std::sqrt(sum));
+}
+
 GroupCost::GroupCost(const Pass& pass, const Schedule& schedule, Route route, const Limits& limits, Precision precision)
     : limits_(limits),
       route_(route),
@@ -265,7 +271,7 @@ int GroupCost::resident_groups(int threads, double registers) const {
   return static_cast<int>(std::max<std::int64_t>(groups, 1));
 }
 
-double GroupCost::memory_cycles(double first_level_bytes) const {
+TileCost GroupCost::memory_cost(double first_level_bytes) const {
   const auto with_waste = [](const Traffic& side) {
     return side.bytes + per_wasted_line * (side.line_bytes - side.bytes);
   };
@@ -275,7 +281,8 @@ double GroupCost::memory_cycles(double first_level_bytes) const {
   // A spectrum competes with the data for the last-level cache.
   const double missed = std::min(1.0, 2 * table_elements_ * element_bytes_ / static_cast<double>(limits_.cache_bytes));
   const double spectra = missed * spectra_ * static_cast<double>(tile_elements_) * element_bytes_;
-  return (loads + stores + spectra) / limits_.bytes_per_cycle;
+  const double per_byte = (spread_ ? shuffled_memory : 1) / limits_.bytes_per_cycle;
+  return {.load = loads * per_byte, .store = stores * per_byte, .spectra = spectra * per_byte};
 }
 
 GroupCost::Demand GroupCost::demand_of(int threads) const {
@@ -311,7 +318,7 @@ GroupCost::Demand GroupCost::demand_of(int threads) const {
   return demand;
 }
 
-double GroupCost::cycles(const Demand& demand, int resident) const {
+TileCost GroupCost::of_tile(const Demand& demand, int resident) const {
   const auto& [threads, code, registers, instructions, sum, has_odd_radix, handed_rounds, wanted, longest_phase] =
       demand;
   const bool is_sliced = route_.kind == Route::Kind::sliced;
@@ -334,16 +341,20 @@ double GroupCost::cycles(const Demand& demand, int resident) const {
   const double work = std::hypot(issue, cache) * (1 + fourth_power(longest_phase / cached_instructions)) +
                       cycles_per_spill * (is_sliced ? sliced_spills : 1) * threads *
                           std::max(0.0, registers - static_cast<double>(allowed));
-  const double memory = memory_cycles(first_level) * (spread_ ? shuffled_memory : 1);
-
-  const double per_unit = std::ceil(tiles_ / limits_.units);
+  TileCost cost = memory_cost(first_level);
   const double slices = is_sliced ? route_.parts : 0;
-  const double alone = per_tile + (per_stage + per_slice * slices) * static_cast<double>(stages_.size()) +
-                       per_instruction * code + per_handed_round * handed_rounds + exposed_memory * memory +
-                       exposed_work * work;
-  const double latency = alone / std::min<double>(resident, per_unit);
-  const double slowest = std::sqrt(std::sqrt(fourth_power(memory) + fourth_power(work) + fourth_power(latency)));
-  return limits_.launch_cycles + per_unit * slowest;
+  cost.work = work;
+  cost.life = per_tile + (per_stage + per_slice * slices) * static_cast<double>(stages_.size()) +
+              per_instruction * code + per_handed_round * handed_rounds +
+              exposed_memory * (cost.load + cost.store + cost.spectra) + exposed_work * work;
+  return cost;
+}
+
+double GroupCost::cycles(const Demand& demand, int resident) const {
+  const auto [load, store, spectra, work, life] = of_tile(demand, resident);
+  const double per_unit = std::ceil(tiles_ / limits_.units);
+  return limits_.launch_cycles +
+         per_unit * overlapped({load + store + spectra, work, life / std::min<double>(resident, per_unit)});
 }
 
 GroupEstimate GroupCost::with_threads(int threads) const {

@@ -14,10 +14,21 @@ struct GroupEstimate {
   double cycles;  // of the whole pass
 };
 
+// What one tile takes, in cycles of its unit.
+struct TileCost {
+  double load;     // at the memory's pace
+  double store;    // likewise
+  double spectra;  // likewise, for the tables that do not stay in the cache
+  double work;     // its instructions and its shared memory
+  double life;     // from its start to its end; resident tiles spend theirs side by side
+};
+
 class GroupCost {
  public:
   GroupCost(const Pass& pass, const Schedule& schedule, Route route, const Limits& limits, Precision precision);
   [[nodiscard]] GroupEstimate with_threads(int threads) const;
+  [[nodiscard]] TileCost of_tile(int threads, int resident) const { return of_tile(demand_of(threads), resident); }
+  [[nodiscard]] double tiles() const { return tiles_; }
 
  private:
   // Of one butterfly. From `global` on, they count elements.
@@ -66,8 +77,9 @@ class GroupCost {
   void add_expression(const Expression& expression, double elements, StageWork& work);
   void add_exchange(const ScheduledPhase& phase, std::size_t stage, StageWork& work) const;
   [[nodiscard]] int resident_groups(int threads, double registers) const;
-  [[nodiscard]] double memory_cycles(double first_level_bytes) const;
+  [[nodiscard]] TileCost memory_cost(double first_level_bytes) const;
   [[nodiscard]] Demand demand_of(int threads) const;
+  [[nodiscard]] TileCost of_tile(const Demand& demand, int resident) const;
   [[nodiscard]] double cycles(const Demand& demand, int resident) const;
 
   const Limits& limits_;
@@ -86,5 +98,8 @@ class GroupCost {
   int spectra_ = 0;
   std::vector<StageWork> stages_;
 };
+
+// The time for several things that overlap, though not perfectly.
+double overlapped(std::initializer_list<double> times);
 
 }  // namespace loomfft::plan

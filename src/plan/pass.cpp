@@ -37,6 +37,15 @@ Dims free_dims(const std::vector<Draft>& drafts) {
   return free;
 }
 
+Dims slab_dims(const std::vector<Draft>& drafts, const Dims& free) {
+  Dims dims = common(common(free, drafts.front().before), drafts.back().after);
+  std::erase_if(dims, [&](Dim dim) {
+    const auto moves = [&](const Piece& piece) { return piece.index.at(dim) != Form(dim); };
+    return std::ranges::any_of(drafts.front().load, moves) || std::ranges::any_of(drafts.back().store, moves);
+  });
+  return dims;
+}
+
 // Whether the last phase would store less than a cache line in a row, where one more phase could store much more.
 bool stores_scraps(const Draft& last, const Dims& free, const Extents& extents, const Array& target) {
   constexpr std::int64_t line_bytes = 128;
@@ -75,18 +84,19 @@ Pass assemble(const std::vector<Draft>& drafts, const Extents& extents, const Di
 }
 
 // Two free dimensions that every index map reads as one number become one, which gives tiles longer runs to cut from.
-void merge_free_dims(Pass& pass) {
+void merge_free_dims(Pass& pass, const Dims& unmerged) {
   std::vector<Form*> forms;
   for (Phase& phase : pass.phases) std::ranges::copy(all_forms(phase), std::back_inserter(forms));
   const auto remove = [&](Dim dim) {
     for (Form* form : forms) form->substitute(dim, {});
     std::erase(pass.free, dim);
   };
+  const auto stays = [&](Dim dim) { return dim == pass.counted || contains(unmerged, dim); };
   const Dims candidates = in_memory_order(pass.free, pass.store().order);
   for (const Dim high : candidates) {
-    if (high == pass.counted) continue;
+    if (stays(high)) continue;
     const auto low = std::ranges::find_if(pass.free, [&](Dim dim) {
-      return dim != high && dim != pass.counted && std::ranges::all_of(forms, [&](const Form* form) {
+      return dim != high && !stays(dim) && std::ranges::all_of(forms, [&](const Form* form) {
                return form->weight(high) == form->weight(dim) * pass.extents[dim];
              });
     });
@@ -136,7 +146,8 @@ Pass fuse(std::span<const Step> steps, const Extents& extents, std::optional<Dim
         drafts.front().unfolds || drafts.front().folds || ends.source.offset != ends.target.offset;
     pass.needs_barrier = drafts.size() == 1 && is_irregular && !pass.coupled().empty();
   }
-  merge_free_dims(pass);
+  pass.slabs = slab_dims(drafts, pass.free);
+  merge_free_dims(pass, ends.unmerged);
   return pass;
 }
 

@@ -26,6 +26,9 @@ struct Pass {
   // The free dimension whose extent is the launch's batch count. `extents` has the planned one.
   std::optional<Dim> counted;
   std::vector<Phase> phases{};
+  // The dimensions along which each slab of the target comes from the same slab of the source alone. Only those that
+  // Ends::unmerged names are sure to be among `free`.
+  Dims slabs{};
   // If the load and the store share memory: whether no tile writes what another reads; and whether a tile's stores need
   // a barrier before them, since with Folds a result may not depend on the element that it overwrites.
   bool is_safe = true;
@@ -46,6 +49,7 @@ struct Ends {
   bool share_memory = false;
   // A result that a Fold would store in scraps is first put in order by one more phase, if its lines are this short.
   std::int64_t longest_reordered = 0;
+  Dims unmerged{};  // free dimensions that must stay as they are
 };
 
 // The fusion rule: steps make one pass if all that they couple is held side by side. Whether that fits is the tiler's

@@ -2,153 +2,95 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
-#include "algebra/program.hpp"
 #include "core/error.hpp"
-#include "plan/buffers.hpp"
-#include "plan/methods.hpp"
-#include "plan/tiler.hpp"
+#include "core/numbers.hpp"
+#include "plan/search.hpp"
 
 namespace loomfft::plan {
 namespace {
 
-using algebra::Method;
-
-constexpr double never = std::numeric_limits<double>::infinity();
-
-struct Path {
-  double cycles = never;
-  std::vector<int> ends{};
-
-  [[nodiscard]] bool beats(const Path& other) const {
-    constexpr double margin = 1.003;  // among equals, the simpler method was proposed first
-    return cycles * margin < other.cycles;
-  }
-};
-
-// A plan that needs scratch must be this much faster than one that does not. A plain complex transform can lie in its
-// output between passes, so it takes scratch only if it must. For the others, doing without may mean one tile for
-// everything.
-double price_of_scratch(const Problem& problem) {
-  const auto is_complex = [](const Axis& axis) {
-    return (axis.kind == AxisKind::dft || axis.kind == AxisKind::batch) && axis.input_window.count == 0 &&
-           axis.output_window.count == 0;
-  };
-  if (problem.round_trip || problem.store) return 1.25;
-  const bool is_narrowed = bytes_of(problem.format(Side::output).storage) < bytes_of(problem.scratch_storage());
-  return std::ranges::all_of(problem.axes, is_complex) && !is_narrowed ? 1e9 : 1.25;
-}
-
 // Every operation in a twofold precision is some twenty instructions, so long butterflies take too long to compile.
 constexpr int longest_twofold_radix = 13;
 
-class Search {
- public:
-  Search(const Problem& problem, const Limits& limits)
-      : problem_(problem), limits_(limits), order_(axis_order(problem)) {}
+constexpr int clearing_threads = 256;
 
-  [[nodiscard]] Buffers buffers_for(const std::vector<Method>& methods) const {
-    return {problem_, algebra::make_program(problem_, methods, order_), limits_};
+void add_pass(Plan& plan, Search& search) {
+  const std::size_t pass = plan.schedules.size();
+  std::vector<Tiling>& tilings = plan.choices.tilings;
+  if (pass == tilings.size()) {
+    const std::span<const Candidate> ranked = search.tilings(plan.passes[pass]);
+    ensure(!ranked.empty(), "every pass fits in a tile");
+    tilings.push_back(ranked.front().tiling);
   }
+  plan.schedules.push_back(make_schedule(plan.passes[pass], tilings[pass]));
+}
 
-  // Each axis in turn takes the method that makes the whole plan fastest.
-  std::vector<Method> best_methods(double to_beat) {
-    std::vector<std::vector<Method>> proposals(problem_.axes.size());
-    std::vector<Method> methods(problem_.axes.size());
-    for (const int axis : order_) {
-      proposals[axis] = propose_methods(problem_.axes[axis], order_.size() > 1, limits_, problem_.precision);
-      methods[axis] = proposals[axis].front();
+// Returns false, and adds nothing, if its passes have no tilings in common.
+bool add_chain(Plan& plan, Search& search, const Chaining& chaining, const Links& links) {
+  ensure(plan.limits.chains_groups, "passes are chained only where work groups may wait for one another");
+  std::vector<Tiling>& all = plan.choices.tilings;
+  if (std::ssize(all) == chaining.first) {
+    const std::span<const ChainCandidate> ranked = search.tilings(links);
+    if (ranked.empty()) return false;
+    all.insert(all.end(), ranked.front().tilings.begin(), ranked.front().tilings.end());
+  }
+  for (int i = 0; i < chaining.passes; ++i) {
+    add_pass(plan, search);
+    const Tiling& tiling = all[chaining.first + i];
+    ensure(tiling.threads == all[chaining.first].threads &&
+               tiling.resident_groups == all[chaining.first].resident_groups &&
+               fits_in_chain(tiling, plan.schedules.back(), plan.limits, plan.problem.precision),
+           "one work group can do any pass of a chain");
+  }
+  plan.kernels.push_back({Job::Kind::clear_counters, plan.chains.size()});
+  plan.kernels.push_back({Job::Kind::chain, plan.chains.size()});
+  plan.chains.push_back(make_chain(chaining, links, std::span(all).subspan(chaining.first, chaining.passes),
+                                   std::span(plan.schedules).subspan(chaining.first)));
+  plan.choices.chains.push_back(chaining);
+  return true;
+}
+
+// The passes of a chain that cannot be had run by themselves.
+void add_kernels(Plan& plan, Search& search, const Buffers& buffers) {
+  const std::vector<Chaining> wanted = std::exchange(plan.choices.chains, {});
+  Assignment assignment = buffers.assign(plan.choices.ends, wanted);
+  plan.passes = std::move(assignment.passes);
+  plan.scratch_per_item = assignment.scratch_per_item;
+  while (plan.schedules.size() < plan.passes.size()) {
+    const auto chain = std::ranges::find(wanted, std::ssize(plan.schedules), &Chaining::first);
+    if (chain != wanted.end()) {
+      const std::optional<Links>& links = assignment.links[chain - wanted.begin()];
+      if (links && add_chain(plan, search, *chain, *links)) continue;
     }
-    Path best = best_path(buffers_for(methods), to_beat);
-    for (const int axis : order_) {
-      std::vector<Method> trial = methods;
-      for (std::size_t i = 1; i < proposals[axis].size(); ++i) {
-        trial[axis] = proposals[axis][i];
-        if (Path path = best_path(buffers_for(trial), std::min(best.cycles, to_beat)); path.beats(best)) {
-          best = std::move(path);
-          methods = trial;
-        }
-      }
-    }
-    return methods;
+    plan.kernels.push_back({Job::Kind::pass, plan.schedules.size()});
+    add_pass(plan, search);
   }
-
-  // Paths that cannot be faster than `to_beat` may be missed.
-  Path best_path(const Buffers& buffers, double to_beat) {
-    const std::vector<Leg> legs = legs_of(buffers);
-    std::vector<Leg> lean_legs = legs;
-    std::erase_if(lean_legs, [&](const Leg& leg) { return leg.detours || buffers.needs_scratch(leg.to); });
-    Path lean = shortest_path(lean_legs, buffers.cut_count(), to_beat);
-    if (lean_legs.size() == legs.size()) return lean;
-    const double price = price_of_scratch(problem_);
-    Path any = shortest_path(legs, buffers.cut_count(), std::min(to_beat, lean.cycles) / price);
-    any.cycles *= price;
-    return any.beats(lean) ? any : lean;
-  }
-
-  // Its cycles are `never` if the pass does not fit.
-  Candidate best_tiling(const Pass& pass) {
-    const auto known = std::ranges::find(tiled_, pass, &std::pair<Pass, Candidate>::first);
-    if (known != tiled_.end()) return known->second;
-    std::vector<Candidate> ranked = rank_tilings(pass, limits_, problem_.precision);
-    return tiled_.emplace_back(pass, ranked.empty() ? Candidate{{}, never} : std::move(ranked.front())).second;
-  }
-
- private:
-  // A pass that fits in a tile. If it cannot work in place, it takes a detour through scratch.
-  struct Leg {
-    int from;
-    int to;
-    Pass pass;
-    bool detours;
-  };
-
-  // In the order of their starts.
-  [[nodiscard]] std::vector<Leg> legs_of(const Buffers& buffers) const {
-    std::vector<Leg> legs;
-    for (int from = 0; from < buffers.cut_count(); ++from) {
-      for (int to = from + 1; to < buffers.cut_count(); ++to) {
-        Pass pass = buffers.pass(from, to);
-        if (pass.line_elements() > tile_capacity(pass, limits_, problem_.precision)) break;
-        const bool detours = !std::exchange(pass.is_safe, true);
-        legs.push_back({from, to, std::move(pass), detours});
-      }
-    }
-    return legs;
-  }
-
-  // The cheapest way from the first cut to the last, by dynamic programming. Tiling is slow, so a leg is passed over if
-  // it loses even when it and all after it take the least that any tiling could.
-  Path shortest_path(const std::vector<Leg>& legs, int cuts, double to_beat) {
-    std::vector<double> least_left(cuts, never);
-    least_left.back() = 0;
-    for (std::size_t i = legs.size(); i-- > 0;) {
-      const Leg& leg = legs[i];
-      least_left[leg.from] = std::min(least_left[leg.from], least_cycles(leg.pass, limits_) + least_left[leg.to]);
-    }
-    std::vector<Path> paths(cuts);
-    paths[0].cycles = 0;
-    for (const auto& [from, to, pass, detours] : legs) {
-      const double least = paths[from].cycles + least_cycles(pass, limits_);
-      if (least >= paths[to].cycles || least + least_left[to] >= std::min(to_beat, paths.back().cycles)) continue;
-      const double cycles = best_tiling(pass).cycles * (detours && to - from == cuts - 1 ? 2 : 1);  // and a copy back
-      if (paths[from].cycles + cycles >= paths[to].cycles) continue;
-      paths[to] = paths[from];
-      paths[to].cycles += cycles;
-      paths[to].ends.push_back(to);
-    }
-    return paths.back();
-  }
-
-  const Problem& problem_;
-  const Limits& limits_;
-  std::vector<int> order_;
-  std::vector<std::pair<Pass, Candidate>> tiled_;
-};
+}
 
 }  // namespace
+
+std::int64_t Plan::counters_offset(std::int64_t batch_count) const {
+  return batch_count * scratch_per_item * 2 * bytes_of(problem.scratch_storage());
+}
+
+std::int64_t Plan::scratch_bytes(std::int64_t batch_count) const {
+  std::int64_t counters = 0;
+  for (const Chain& chain : chains) counters = std::max(counters, batch_count > 0 ? chain.counters(batch_count) : 0);
+  return counters_offset(batch_count) + round_up(counters * 4, 2 * bytes_of(problem.scratch_storage()));
+}
+
+std::pair<std::size_t, std::size_t> Plan::passes_of(const Job& job) const {
+  if (job.kind == Job::Kind::pass) return {job.which, 1};
+  const Chain& chain = chains[job.which];
+  return {chain.first, job.kind == Job::Kind::chain ? chain.members.size() : 0};
+}
+
+int Plan::threads_of(const Job& job) const {
+  if (job.kind == Job::Kind::clear_counters) return std::min(clearing_threads, limits.max_threads);
+  return choices.tilings[passes_of(job).first].threads;
+}
 
 // The innermost first: the first pass reorders, which costs least when its tiles hold the contiguous axis. A real axis
 // must come before the DFT axes. A C2R goes the opposite way.
@@ -191,16 +133,10 @@ std::optional<Plan> plan_faster_than(double cycles, const Problem& problem, cons
     Path path = search.best_path(buffers, cycles);
     if (path.cycles >= cycles) return std::nullopt;
     choices.ends = std::move(path.ends);
+    choices.chains = std::move(path.chains);
     plan.cycles = path.cycles;
   }
-
-  Assignment assignment = buffers.assign(choices.ends);
-  plan.passes = std::move(assignment.passes);
-  plan.scratch_per_item = assignment.scratch_per_item;
-  for (std::size_t i = 0; i < plan.passes.size(); ++i) {
-    if (i == choices.tilings.size()) choices.tilings.push_back(search.best_tiling(plan.passes[i]).tiling);
-    plan.schedules.push_back(make_schedule(plan.passes[i], choices.tilings[i]));
-  }
+  add_kernels(plan, search, buffers);
   return plan;
 }
 

@@ -66,6 +66,7 @@ void split_free(Schedule& schedule, std::vector<Phase>& phases, Dim dim, std::in
       for (Move& move : access->moves) move.bounds.push_back(exists);
     }
   }
+  schedule.grid_along[dim] = block;
   if (counted) {
     schedule.counted = block;
     schedule.items_per_tile = lines;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -71,6 +72,7 @@ struct Schedule {
   // The slowest grid dimension, if it grows with the launch's batch count, and the items that one step of it covers.
   std::optional<Dim> counted;
   std::int64_t items_per_tile = 1;
+  std::map<Dim, Dim> grid_along{};  // for each free dimension that tiles divide: the one that numbers them
   // The first loads from memory, and the last stores there. Each other load reads the hand-off before it.
   std::vector<ScheduledPhase> phases;
 

@@ -184,8 +184,8 @@ class Hip : public ::testing::Test, public mock::Silicon {
   loom::Plan plan_for(const loom::Device& device, const loom::Problem& problem, const plan::Choices& choices = {}) {
     const plan::Plan plan = plan::make_plan(inner(problem), inside(device).info().limits, choices);
     algebra::TableSet tables;
-    for (std::size_t pass = 0; pass < plan.passes.size(); ++pass) {
-      const ir::Kernel kernel = kernel::generate(plan, pass, tables);
+    for (std::size_t i = 0; i < plan.kernels.size(); ++i) {
+      const ir::Kernel kernel = kernel::generate(plan, i, tables);
       kernels_[kernel.name] = kernel;
     }
     force(device, problem, choices);

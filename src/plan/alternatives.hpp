@@ -1,0 +1,14 @@
+// Plans that are worth timing beside the one that the cost model picks.
+#pragma once
+
+#include <vector>
+
+#include "plan/planner.hpp"
+
+namespace loomfft::plan {
+
+// At most `count` complete choices, all different; the first is make_plan's. With `methods`, all have those.
+std::vector<Choices> alternatives(const Problem& problem, const Limits& device, std::size_t count,
+                                  const std::vector<algebra::Method>& methods = {});
+
+}  // namespace loomfft::plan
