@@ -82,6 +82,43 @@ plan::Tiling draw_tiling(Dice& dice, const plan::Pass& pass, const Limits& limit
   return tiling;
 }
 
+// Chains that are legal, with blocks of any depth, and mostly so little slack that tiles must wait.
+std::vector<plan::Chaining> draw_chains(Dice& dice, const plan::Buffers& buffers, const std::vector<int>& ends,
+                                        const Limits& limits, Precision precision) {
+  std::vector<plan::Chaining> chains;
+  const auto passes = static_cast<int>(buffers.assign(ends).passes.size());
+  for (int first = 0; first + 1 < passes; ++first) {
+    if (one_in(dice, 4)) continue;
+    const plan::Chaining chain{first, static_cast<int>(dice.between(2, std::min(passes - first, plan::longest_chain))),
+                               static_cast<int>(dice.between(0, 3)), pick(dice, std::vector{0, 0, 3, 40})};
+    const std::optional<plan::Links> links = buffers.assign(ends, {&chain, 1}).links.front();
+    const auto fits = [&](const plan::Pass& pass) {
+      return !plan::rank_tilings(pass, plan::within_chain(limits), precision).empty();
+    };
+    if (!links || !std::ranges::all_of(links->passes, fits)) continue;
+    chains.push_back(chain);
+    first += chain.passes - 1;
+  }
+  return chains;
+}
+
+// Only a shuffled tiling needs its own number of threads, so at most one is.
+void draw_chain_tilings(Dice& dice, std::span<const plan::Pass> passes, Limits limits, Precision precision,
+                        std::span<plan::Tiling> tilings) {
+  limits = plan::within_chain(limits);
+  int threads = 0;
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    tilings[i] = draw_tiling(dice, passes[i], limits, precision);
+    const bool is_shuffled = tilings[i].route.kind == plan::Route::Kind::shuffled;
+    if (is_shuffled || i == 0) threads = tilings[i].threads;
+    limits.has_shuffles = limits.has_shuffles && !is_shuffled;
+  }
+  for (plan::Tiling& tiling : tilings) {
+    tiling.threads = threads;
+    tiling.resident_groups = 1;
+  }
+}
+
 }  // namespace
 
 Limits draw_gpu_limits(Dice& dice) {
@@ -94,6 +131,11 @@ Limits draw_gpu_limits(Dice& dice) {
   limits.has_shuffles = !one_in(dice, 4);
   limits.longest_unshared = one_in(dice, 3) ? 256 : 0;
   limits.chains_groups = !one_in(dice, 4);
+  if (dice.coin()) {  // then the planner chains even small problems
+    limits.cache_bytes = pick(dice, Numbers{1024, 4096, 16384});
+    limits.launch_cycles = 0;
+    limits.bytes_per_cycle = 0.01;
+  }
   return limits;
 }
 
@@ -154,7 +196,9 @@ plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& lim
     choices.ends.push_back(to);
   }
 
-  for (const plan::Pass& pass : buffers.assign(choices.ends).passes) {
+  if (limits.chains_groups) choices.chains = draw_chains(dice, buffers, choices.ends, limits, problem.precision);
+  const std::vector<plan::Pass> passes = buffers.assign(choices.ends, choices.chains).passes;
+  for (const plan::Pass& pass : passes) {
     if (plan::rank_tilings(pass, limits, problem.precision).empty()) {
       std::string steps;
       for (const plan::Phase& phase : pass.phases) {
@@ -165,6 +209,10 @@ plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& lim
            describe(problem));
     }
     choices.tilings.push_back(draw_tiling(dice, pass, limits, problem.precision));
+  }
+  for (const plan::Chaining& chain : choices.chains) {
+    draw_chain_tilings(dice, std::span(passes).subspan(chain.first, chain.passes), limits, problem.precision,
+                       std::span(choices.tilings).subspan(chain.first, chain.passes));
   }
   return choices;
 }
