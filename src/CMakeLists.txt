@@ -5,6 +5,8 @@ find_package(hwy 1.0 REQUIRED)
 add_library(loomfft_code OBJECT
   algebra/axis_steps.cpp algebra/form.cpp algebra/frame.cpp algebra/program.cpp algebra/real_recipes.cpp
   algebra/recipes.cpp algebra/round_trip.cpp algebra/steps.cpp algebra/tables.cpp algebra/windows.cpp
+  algebra/rader.cpp plan/rader_phases.cpp plan/radices.cpp
+  kernel/colouring.cpp kernel/index_table.cpp kernel/rader_exchange.cpp
   api/collectives.cpp api/devices.cpp api/edge.cpp api/emit.cpp api/plans.cpp api/problems.cpp api/shapes.cpp
   api/convolution_problems.cpp api/convolutions.cpp api/expressions.cpp api/launches.cpp api/vulkan.cpp
   core/checks.cpp core/convolution_checks.cpp

@@ -92,6 +92,7 @@ std::string describe(const Step& step, const Extents& extents) {
           [&](const Apply& apply) { return apply.expression->scope.argument; },
           [&](const Twiddle& twiddle) { return fmt::format("twiddles of order {}", twiddle.order); },
           [&](const Lookup& lookup) {
+            if (lookup.table.kind == Table::Kind::rader_spectrum) return std::string("Rader's spectrum");
             return std::string(lookup.table.kind == Table::Kind::chirp ? "chirp" : "chirp's spectrum");
           },
       },

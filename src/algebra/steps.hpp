@@ -68,6 +68,7 @@ struct Table {
     roots,           // w(j, length), for every j
     chirp,           // w(j^2, 2 length), for j < length; zero beyond
     chirp_spectrum,  // DFT(c) / padded, where c has `padded` elements, and c[j] = c[-j] = conj(chirp[j])
+    rader_spectrum,  // the same where c[-j] = w(g^j, length) for j < min(padded, 2 length - 3); it is periodic
   };
   Kind kind;
   std::int64_t length;

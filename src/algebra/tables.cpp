@@ -7,6 +7,11 @@
 #include "core/numbers.hpp"
 
 namespace loomfft::algebra {
+namespace {
+
+constexpr int cache_line = 16;  // elements
+
+}  // namespace
 
 TableView TableView::roots(std::int64_t order, std::int64_t step, std::int64_t count, std::int64_t first) {
   const std::int64_t common = std::gcd(std::gcd(order, step), first);
@@ -22,10 +27,17 @@ std::int64_t TableView::size() const {
 std::int64_t TableSet::place(const TableView& view) {
   const auto known = std::ranges::find(entries_, view, &Entry::view);
   if (known != entries_.end()) return known->start;
-  constexpr int cache_line = 16;  // elements
   entries_.push_back({view, round_up(size_, cache_line)});
   size_ = entries_.back().start + view.size();
   return entries_.back().start;
+}
+
+std::int64_t TableSet::place(std::vector<std::uint32_t> words, int element_bytes) {
+  const auto known = std::ranges::find(words_, words, &Words::values);
+  if (known != words_.end()) return known->start;
+  const std::int64_t start = round_up(size_, cache_line);
+  size_ = start + ceil_div(std::ssize(words), element_bytes / 4);
+  return words_.emplace_back(Words{std::move(words), start * (element_bytes / 4)}).start;
 }
 
 TableSet::Placed TableSet::place(const Lookup& lookup, const Dims& dims, const Extents& extents) {

@@ -42,6 +42,15 @@ class TableSet {
   };
   Placed place(const Lookup& lookup, const Dims& dims, const Extents& extents);
 
+  // Places integers, in an array whose complex numbers take `element_bytes` each. Returns the number of the first word.
+  std::int64_t place(std::vector<std::uint32_t> words, int element_bytes);
+
+  struct Words {
+    std::vector<std::uint32_t> values;
+    std::int64_t start;  // in words
+  };
+  [[nodiscard]] const std::vector<Words>& words() const { return words_; }
+
   struct Entry {
     TableView view;
     std::int64_t start;
@@ -51,6 +60,7 @@ class TableSet {
 
  private:
   std::vector<Entry> entries_;
+  std::vector<Words> words_;
   std::int64_t size_ = 0;
 };
 

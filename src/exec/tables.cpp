@@ -1,7 +1,9 @@
 #include "exec/tables.hpp"
 
+#include <algorithm>
 #include <vector>
 
+#include "algebra/rader.hpp"
 #include "core/numbers.hpp"
 #include "core/roots.hpp"
 #include "core/storage.hpp"
@@ -53,8 +55,7 @@ Precision for_spectrum(Precision precision) {
   return precision == Precision::double_double ? precision : Precision::fp64;
 }
 
-// Unscaled, by our own transform on the CPU. The padded length is smooth, so that needs no spectrum in turn.
-Entries chirp_spectrum(const Table& table, Precision precision) {
+Entries wrapped_chirp(const Table& table, Precision precision) {
   const std::int64_t n = table.padded;
   Entries wrapped(n, precision);
   const Chirp chirp(table.length);
@@ -64,10 +65,28 @@ Entries chirp_spectrum(const Table& table, Precision precision) {
       for (const std::int64_t place : {j, (n - j) % n}) wrapped.set(place, {root.re, -root.im});
     }
   });
-  Entries spectrum(n, precision);
-  const Problem problem{.axes = {{n, 1, 1}}, .precision = precision};
+  return wrapped;
+}
+
+Entries permuted_roots(const Table& table, Precision precision) {
+  const std::int64_t n = table.padded;
+  Entries permuted(n, precision);
+  const RootSource roots(table.length, n);
+  const std::vector<std::int64_t> powers = algebra::generator_powers(table.length);
+  for (std::int64_t j = 0; j < std::min(n, algebra::shortest_rader_padding(table.length)); ++j) {
+    permuted.set((n - j) % n, roots(powers[j % (table.length - 1)]));
+  }
+  return permuted;
+}
+
+// Unscaled, by our own transform on the CPU. That length has only short butterflies, so this ends.
+Entries spectrum_of(const Table& table, Precision precision) {
+  Entries sequence =
+      table.kind == Table::Kind::chirp_spectrum ? wrapped_chirp(table, precision) : permuted_roots(table, precision);
+  Entries spectrum(table.padded, precision);
+  const Problem problem{.axes = {{table.padded, 1, 1}}, .precision = precision};
   const CompiledPlan transform(open_device("cpu"), problem);
-  transform.launch({.input = {{wrapped.bytes().data()}}, .output = {{spectrum.bytes().data()}}});
+  transform.launch({.input = {{sequence.bytes().data()}}, .output = {{spectrum.bytes().data()}}});
   return spectrum;
 }
 
@@ -92,11 +111,11 @@ Entries entries_of(const TableView& view, Precision precision) {
   const Table& table = view.table;
   if (table.kind == Table::Kind::roots) return filled(view, precision, RootSource(table.length, view.size()));
   if (table.kind == Table::Kind::chirp) return filled(view, precision, Chirp(table.length));
-  const Entries spectrum = chirp_spectrum(table, for_spectrum(precision));
+  const Entries spectrum = spectrum_of(table, for_spectrum(precision));
   const auto n = static_cast<double>(table.padded);
   return filled(view, precision, [&](std::int64_t j) {
-    // A tile at the ragged end of the grid reads past the spectrum, for elements that it then drops.
-    const ExactRoot value = j < table.padded ? spectrum.at(j) : ExactRoot();
+    // Rader's is periodic. A tile at the ragged end of the grid reads past a chirp's, for elements that it then drops.
+    const ExactRoot value = spectrum.at(j % table.padded);
     return ExactRoot{value.re / n, value.im / n};
   });
 }
@@ -123,6 +142,9 @@ runtime::Memory upload_tables(const std::shared_ptr<runtime::Device>& device, co
   for (const auto& [view, start] : tables.entries()) {
     Entries values = entries_of(view, precision);
     device->upload(memory.address(start * bytes), values.bytes().data(), view.size() * bytes, device->own_queue());
+  }
+  for (const auto& [words, start] : tables.words()) {
+    device->upload(memory.address(start * 4), words.data(), std::ssize(words) * 4, device->own_queue());
   }
   return memory;
 }

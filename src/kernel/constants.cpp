@@ -1,14 +1,38 @@
 #include "kernel/constants.hpp"
 
-namespace loomfft::kernel {
+#include <algorithm>
 
-std::vector<int> Constants::element_bytes(std::span<const plan::Schedule> /*schedules*/, Precision precision) {
-  return {loomfft::element_bytes(precision)};
+namespace loomfft::kernel {
+namespace {
+
+bool has_index_tables(std::span<const plan::Schedule> schedules) {
+  return std::ranges::any_of(schedules, [](const plan::Schedule& schedule) {
+    return std::ranges::any_of(schedule.phases, [](const auto& phase) { return phase.rader.has_value(); });
+  });
 }
 
-Constants::Constants(ir::Builder& builder, std::span<const plan::Schedule> /*schedules*/, algebra::TableSet& wishes,
+}  // namespace
+
+std::vector<int> Constants::element_bytes(std::span<const plan::Schedule> schedules, Precision precision) {
+  std::vector<int> bytes{loomfft::element_bytes(precision)};
+  if (has_index_tables(schedules)) bytes.push_back(4);
+  return bytes;
+}
+
+Constants::Constants(ir::Builder& builder, std::span<const plan::Schedule> schedules, algebra::TableSet& wishes,
                      Precision precision, const Limits& limits)
-    : wishes_(wishes),
-      entries_(builder, "tables", ir::Space::read_only, native_storage(precision), true, precision, limits) {}
+    : builder_(builder),
+      precision_(precision),
+      wishes_(wishes),
+      entries_(builder, "tables", ir::Space::read_only, native_storage(precision), true, precision, limits) {
+  if (has_index_tables(schedules)) words_ = builder.buffer("index_tables", ir::Type::u32, ir::Space::read_only);
+}
+
+Constants::LoadWord Constants::place(std::vector<std::uint32_t> words) const {
+  const std::int64_t start = wishes_.place(std::move(words), loomfft::element_bytes(precision_));
+  return [this, start](const ir::Index& index, const ir::Condition& exists) {
+    return builder_.load(words_, start + index, exists, builder_.number(ir::Index(0), ir::Type::u32));
+  };
+}
 
 }  // namespace loomfft::kernel

@@ -1,6 +1,8 @@
 // A plan's tables, as arguments of a kernel.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -25,9 +27,16 @@ class Constants {
     return entries_.load_pair(index, exists);
   }
 
+  // Adds integers to the tables. Returns what loads one of them, or zero where the condition is false.
+  using LoadWord = std::function<ir::Number(const ir::Index&, const ir::Condition&)>;
+  [[nodiscard]] LoadWord place(std::vector<std::uint32_t> words) const;
+
  private:
+  ir::Builder& builder_;
+  Precision precision_;
   algebra::TableSet& wishes_;
   ir::RealArray entries_;
+  int words_ = -1;  // the buffer that sees the tables as integers
 };
 
 }  // namespace loomfft::kernel

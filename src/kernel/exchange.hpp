@@ -2,6 +2,7 @@
 // of shared memory, barriers and shuffles. There is one for each plan::Route.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -13,6 +14,9 @@
 
 namespace loomfft::kernel {
 
+// Adds the indices that an access looks up, in the threads where the condition holds.
+using Locate = std::function<Butterfly(Butterfly, const ir::Condition&)>;
+
 // One phase of a tile's work, and where its code goes.
 struct TileWork {
   ir::Builder& builder;
@@ -23,6 +27,9 @@ struct TileWork {
   ir::Index thread;
   Position tile;
   TileMemory& shared;
+  // For a load and a store that look indices up.
+  Locate locate_load{};
+  Locate locate_store{};
 };
 
 // A thread's butterfly in one round of a stage.
@@ -47,14 +54,17 @@ class Exchange {
   // share stays in registers.
   virtual void receive(std::size_t /*stage*/, Share& /*share*/) {}
   virtual void send(Share& /*share*/) {}
+
+  // Rader's algorithm: where the share's first value is the correlation's first bin, adds it to the element at index 0,
+  // and returns what that was. Elsewhere it returns zero.
+  virtual Value trade_index_zero(const Share& /*share*/, const ir::Condition& /*has_first_bin*/) { return {0, 0}; }
 };
 
 std::unique_ptr<Exchange> make_exchange(const TileWork& work);
-std::unique_ptr<Exchange> make_shared_exchange(const TileWork& work);
 std::unique_ptr<Exchange> make_sliced_exchange(const TileWork& work);
 std::unique_ptr<Exchange> make_shuffled_exchange(const TileWork& work);
 
 // Butterfly number thread + round * threads, counted along `lanes`, is that thread's in that round.
-Shares deal_in_order(const TileWork& work, std::size_t stage, const Dims& lanes);
+Shares deal_in_order(const TileWork& work, std::optional<Dim> digit, const Dims& lanes);
 
 }  // namespace loomfft::kernel

@@ -48,19 +48,22 @@ void add_to(Values& values, const TileWork& work, const Butterfly& butterfly, co
   }
 }
 
-std::int64_t first_radix(const TileWork& work) { return work.phase.radix(work.phase.stages.front()); }
+Butterfly located(const Locate& locate, const Butterfly& butterfly, const Condition& exists = Condition()) {
+  return locate ? locate(butterfly, exists) : butterfly;
+}
 
 }  // namespace
 
-std::size_t loaded_values(const TileWork& work) {
-  return first_radix(work) * (work.phase.load.apply ? work.phase.load.moves.size() : 1);
+std::size_t loaded_values(const TileWork& work, const Butterfly& butterfly) {
+  return butterfly.size() * (work.phase.load.apply ? work.phase.load.moves.size() : 1);
 }
 
-Values load_share(const TileWork& work, const Port& port, const Butterfly& butterfly, const Condition& exists,
+Values load_share(const TileWork& work, const Port& port, const Butterfly& dealt, const Condition& exists,
                   const Index& batch_count) {
   const plan::Access& access = work.phase.load;
-  Values values(loaded_values(work), {0, 0});
-  for (std::int64_t i = 0; i < first_radix(work); ++i) {
+  const Butterfly butterfly = located(work.locate_load, dealt, exists);
+  Values values(loaded_values(work, butterfly), {0, 0});
+  for (std::int64_t i = 0; i < butterfly.size(); ++i) {
     for (std::size_t m = 0; m < access.moves.size(); ++m) {
       const Move& move = access.moves[m];
       const Condition is_there = exists && within(move.bounds, butterfly, i, batch_count);
@@ -79,24 +82,25 @@ Values load_share(const TileWork& work, const Port& port, const Butterfly& butte
 void finish_load(const TileWork& work, const Expressions& expressions, Share& share) {
   const plan::Access& access = work.phase.load;
   if (!access.apply) return;
+  const Butterfly butterfly = located(work.locate_load, share.butterfly);
   std::vector<Moved> all;
   auto value = share.values.begin();
-  for (std::int64_t i = 0; i < first_radix(work); ++i) {
+  for (std::int64_t i = 0; i < butterfly.size(); ++i) {
     for (const Move& move : access.moves) {
       all.push_back({&move, i, {value->re, value->im}});
       ++value;
     }
   }
-  apply(expressions, *access.apply->expression, share.butterfly, all, Expressions::Outside::still_zero);
-  share.values.assign(first_radix(work), {0, 0});
-  for (const Moved& loaded : all) add_to(share.values, work, share.butterfly, loaded);
+  apply(expressions, *access.apply->expression, butterfly, all, Expressions::Outside::still_zero);
+  share.values.assign(butterfly.size(), {0, 0});
+  for (const Moved& loaded : all) add_to(share.values, work, butterfly, loaded);
 }
 
 // A compiler moves no load above a store, so with an expression all the stores come last.
 void store_share(const TileWork& work, const Port& port, const Expressions& expressions, const Share& share,
                  const Index& batch_count) {
   const plan::Access& access = work.phase.store;
-  const Butterfly& butterfly = share.butterfly;
+  const Butterfly butterfly = located(work.locate_store, share.butterfly);
   std::vector<Moved> waiting;
   const auto store = [&] {
     for (const auto& [move, i, reals] : waiting) {

@@ -18,9 +18,9 @@ struct Port {
 
 // Elements exist only where the condition holds, too. If the load has an expression, the values are still what each
 // move of each element read, until finish_load. So only one share at a time needs registers for its extra arrays.
-Values load_share(const TileWork& work, const Port& port, const Butterfly& butterfly, const ir::Condition& exists,
+Values load_share(const TileWork& work, const Port& port, const Butterfly& dealt, const ir::Condition& exists,
                   const ir::Index& batch_count);
-std::size_t loaded_values(const TileWork& work);
+std::size_t loaded_values(const TileWork& work, const Butterfly& butterfly);
 
 // These are for the threads that have the share.
 void finish_load(const TileWork& work, const Expressions& expressions, Share& share);

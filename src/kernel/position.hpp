@@ -24,6 +24,7 @@ class Position {
 
   // The value of a form, with zero for every index that is not set.
   [[nodiscard]] ir::Index operator()(const Form& form) const;
+  [[nodiscard]] std::int64_t extent(Dim dim) const { return (*extents_)[dim]; }
 
  private:
   const Extents* extents_;
@@ -35,10 +36,16 @@ struct Butterfly {
   Position position;
   std::optional<Dim> digit;
   Dims lanes;  // the digits that tell threads apart, the fastest first
+  // Each element may also have an index of its own along one more dimension.
+  std::optional<Dim> looked_up{};
+  std::vector<ir::Index> indices{};
 
+  [[nodiscard]] std::int64_t size() const { return digit ? position.extent(*digit) : 1; }
   // What a form gains from one element to the next, and its value for element i.
   [[nodiscard]] std::int64_t step(const Form& form) const { return digit ? form.weight(*digit) : 0; }
-  [[nodiscard]] ir::Index at(const Form& form, std::int64_t i) const { return position(form) + i * step(form); }
+  [[nodiscard]] ir::Index at(const Form& form, std::int64_t i) const {
+    return position(form) + i * step(form) + (looked_up ? indices[i] * form.weight(*looked_up) : 0);
+  }
 };
 
 // Whether element i of a butterfly lies within the bounds.

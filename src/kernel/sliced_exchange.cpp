@@ -39,7 +39,9 @@ class SlicedExchange final : public Exchange {
     work.shared.reserve(size, 1);
   }
 
-  [[nodiscard]] Shares deal(std::size_t stage) const override { return deal_in_order(work_, stage, lanes_[stage]); }
+  [[nodiscard]] Shares deal(std::size_t stage) const override {
+    return deal_in_order(work_, work_.phase.stages[stage].digit, lanes_[stage]);
+  }
 
   void move(std::size_t stage, const Shares& previous, Shares& next) override {
     const Cut& cut = cuts_[stage - 1];

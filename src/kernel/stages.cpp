@@ -8,14 +8,23 @@
 namespace loomfft::kernel {
 namespace {
 
-void apply(const algebra::Step& step, Maps& maps, const Expressions* expressions, Share& share) {
+void look_up(const algebra::Lookup& lookup, Exchange& exchange, Maps& maps, Share& share) {
+  const bool is_raders = lookup.table.kind == algebra::Table::Kind::rader_spectrum;
+  const Value first =
+      is_raders ? exchange.trade_index_zero(share, share.butterfly.position(lookup.index) < 1) : Value{0, 0};
+  maps.apply(lookup, share.butterfly, share.values);
+  share.values.front() = share.values.front() + first;
+}
+
+void apply(const algebra::Step& step, Exchange& exchange, Maps& maps, const Expressions* expressions, Share& share) {
   std::visit(Overloaded{
                  [&](const algebra::Dft& dft) { butterfly(share.values, dft.inverse); },
                  [&](const algebra::Remap&) {},  // phases have none
                  [&](const algebra::Fold&) {},
                  [&](const algebra::Apply& map) { expressions->apply(map, share.butterfly, share.values); },
                  [&](const algebra::Scale& scale) { Maps::apply(scale, share.values); },
-                 [&](const auto& map) { maps.apply(map, share.butterfly, share.values); },
+                 [&](const algebra::Twiddle& twiddle) { maps.apply(twiddle, share.butterfly, share.values); },
+                 [&](const algebra::Lookup& lookup) { look_up(lookup, exchange, maps, share); },
              },
              step);
 }
@@ -65,12 +74,16 @@ void write_stages(const TileWork& work, Exchange& exchange, Maps& maps, const En
     const auto compute = [&](Share& share) {
       if (stage > 0) exchange.receive(stage, share);
       if (stage == 0 && ends.load) ends.load(share);
-      for (const algebra::Step& step : stages[stage].steps) apply(step, maps, expressions, share);
+      const bool is_set_aside = share.butterfly.digit != stages[stage].digit;
+      for (const algebra::Step& step : stages[stage].steps) {
+        if (is_set_aside && !std::holds_alternative<algebra::Scale>(step)) continue;
+        apply(step, exchange, maps, expressions, share);
+      }
     };
     const bool waits = work.phase.waits_in(stage);
     if (waits) {
       for (Share& share : shares) {
-        share.values.assign(work.phase.radix(stages[stage]), {0, 0});
+        share.values.assign(share.butterfly.size(), {0, 0});
         where(work, share.exists, {&share, 1}, [&] {
           share.values.clear();
           compute(share);

@@ -1,6 +1,7 @@
 #include "kernel/tile.hpp"
 
 #include "kernel/handoff.hpp"
+#include "kernel/rader_exchange.hpp"
 #include "kernel/stages.hpp"
 
 namespace loomfft::kernel {
@@ -9,7 +10,7 @@ namespace {
 using ir::Index;
 
 void load_from(const DeviceArray& source, const TileWork& work, const Index& batch_count, Shares& shares) {
-  for (Share& share : shares) share.values.assign(loaded_values(work), {0, 0});
+  for (Share& share : shares) share.values.assign(loaded_values(work, share.butterfly), {0, 0});
   source.for_each_port([&](const Port& port, const ir::Condition& applies) {
     where(work, applies, shares, [&] {
       for (Share& share : shares) share.values = load_share(work, port, share.butterfly, share.exists, batch_count);
@@ -35,9 +36,32 @@ TileWriter::TileWriter(const KernelScope& scope, const plan::Schedule& schedule,
   for (const plan::ScheduledPhase& phase : schedule.phases) {
     phases_.push_back({scope.builder, phase, tiling, scope.limits, scope.real, scope.builder.thread(),
                        Position(schedule.extents), scope.shared});
-    exchanges_.push_back(make_exchange(phases_.back()));
-    if (phases_.size() > 1) handoffs_.push_back(make_handoff(phases_.end()[-2], phases_.back(), schedule));
   }
+  handoffs_.resize(phases_.size() - 1);
+  for (std::size_t i = 0; i < phases_.size(); ++i) {
+    const TileWork& work = phases_[i];
+    exchanges_.push_back(work.phase.rader ? make_rader_exchange(i) : make_exchange(work));
+    if (i > 0 && !work.phase.load.permutes) handoffs_[i - 1] = make_handoff(phases_[i - 1], work, schedule);
+  }
+}
+
+std::unique_ptr<Exchange> TileWriter::make_rader_exchange(std::size_t i) {
+  TileWork& work = phases_[i];
+  auto exchange = std::make_unique<RaderExchange>(work, scope_.constants);
+  const std::size_t last = work.phase.stages.size() - 1;
+  if (work.phase.load.permutes) {
+    TileWork& before = phases_[i - 1];
+    std::tie(handoffs_[i - 1], work.locate_load, before.locate_store) =
+        exchange->meet(0, before, before.phase.stages.size() - 1);
+  } else {
+    work.locate_load = exchange->along_prime(0);
+  }
+  if (work.phase.store.permutes) {
+    std::tie(handoffs_[i], work.locate_store, phases_[i + 1].locate_load) = exchange->meet(last, phases_[i + 1], 0);
+  } else {
+    work.locate_store = exchange->along_prime(last);
+  }
+  return exchange;
 }
 
 void TileWriter::write(const Position& tile, const DeviceArray& source, const DeviceArray& target) {

@@ -34,6 +34,9 @@ class TileWriter {
   void write(const Position& tile, const DeviceArray& source, const DeviceArray& target);
 
  private:
+  // Of phase i. It also makes the permutations on both sides.
+  std::unique_ptr<Exchange> make_rader_exchange(std::size_t i);
+
   const KernelScope& scope_;
   const plan::Schedule& schedule_;
   std::deque<TileWork> phases_;

@@ -68,12 +68,17 @@ struct Access {
   std::int64_t reals = 0;       // in one plane of a hand-off; or all those of an array, at the planned batch count
   std::int64_t row_length = 0;  // of a hand-off
   std::optional<algebra::Apply> apply{};  // only its expression counts
+  // Only in a schedule: each element's index along this dimension comes from a table, and is its extent for padding.
+  std::optional<Dim> looked_up{};
+  bool permutes = false;  // it is a hand-off to or from Rader's algorithm, and what is looked up is the slot
   bool operator==(const Access&) const = default;
 
   [[nodiscard]] std::vector<Form*> forms();
   void substitute(Dim dim, const Form& value);
   [[nodiscard]] double bytes() const { return static_cast<double>(reals) * bytes_of(format.storage); }
 };
+
+inline constexpr std::int64_t most_looked_up = 0xffff;
 
 // Where a tensor lies. A split array's plane is the index along `part`.
 struct Array {

@@ -69,7 +69,7 @@ class Search {
   void try_groups() {
     for (Candidate& candidate : rank_tilings(pass_, limits_, wanted_.precision)) {
       Tiling& tiling = candidate.tiling;
-      if (tiling.lines.front() > 1 || tiling.staged_load || tiling.staged_store) continue;
+      if (tiling.lines.front() > 1 || tiling.staged_load || tiling.staged_store || !tiling.rader.empty()) continue;
       if (wanted_.threads > 0) tiling.threads = wanted_.threads;
       if (line() <= tiling.threads * thread_capacity(limits_, wanted_.precision)) consider(tiling, tiling.threads);
     }
@@ -77,7 +77,7 @@ class Search {
 
   void try_lanes() {
     const std::int64_t most = thread_capacity(limits_, wanted_.precision);
-    const std::int64_t longest = std::min<std::int64_t>(limits_.max_radix, most);
+    const std::int64_t longest = longest_butterfly(limits_, wanted_.precision);
     for (int lanes = 1; lanes <= limits_.subgroup; ++lanes) {
       if (wanted_.threads > 0 && lanes != wanted_.threads) continue;
       Tiling tiling{.radices = {{line()}}, .lines = {limits_.subgroup / lanes}, .threads = limits_.subgroup};

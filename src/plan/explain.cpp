@@ -35,6 +35,9 @@ std::string outline(const Plan& plan, std::size_t pass) {
     text += fmt::format("  radices: {}{}{}\n", fmt::join(radices, "; "), tiling.staged_load ? ", staged load" : "",
                         tiling.staged_store ? ", staged store" : "");
   }
+  for (const auto& [prime, list] : tiling.rader) {
+    text += fmt::format("  {} by Rader's algorithm, in {}\n", prime, fmt::join(list, " x "));
+  }
   text += fmt::format("  tile: {} elements", plan.schedules[pass].tile_elements());
   if (plan.limits.worker == TileWorker::work_group) {
     text += fmt::format(", {} threads", tiling.threads);

@@ -12,6 +12,7 @@
 
 #include "core/numbers.hpp"
 #include "core/overloaded.hpp"
+#include "plan/radices.hpp"
 
 namespace loomfft::plan {
 namespace {
@@ -58,6 +59,10 @@ constexpr double registers_per_waiting_round = 7;
 constexpr double per_handed_round = 400;  // cycles of latency, in a stage that reads a hand-off
 constexpr double per_piece = 3;           // instructions of a butterfly, for each further move of an access
 
+// Rader's algorithm.
+constexpr double per_looked_up = 2;     // instructions of an element
+constexpr double gather_conflicts = 3;  // in a hand-off that has no colouring
+
 // A compiler that takes no bound on the registers uses somewhere between these multiples of the estimate. One more may
 // cost a resident work group, so a tiling must be good at both ends.
 constexpr double fewest_unbounded_registers = 1.1;
@@ -68,16 +73,6 @@ constexpr double unpadded_conflicts = 4;  // of a tile that fills shared memory,
 constexpr double per_select = 1.5;
 constexpr double shuffled_memory = 1.01;
 constexpr double per_twofold_operation = 12;
-
-// The instructions of the butterflies in algebra/butterflies-inl.hpp.
-double butterfly_arithmetic(int n) {
-  const int first = first_butterfly_factor(n);
-  if (n == 2 || n == 4) return n * n;
-  if (first == n) return (n - 1.0) * (n + 4.0);
-  const int second = n / first;
-  const double twiddles = std::gcd(first, second) == 1 ? 0 : (first - 1.0) * (second - 1.0) * (n % 2 == 0 ? 2.5 : 4);
-  return second * butterfly_arithmetic(first) + first * butterfly_arithmetic(second) + twiddles;
-}
 
 // The largest power of two, up to a cache line, that divides the byte offset of every run.
 std::int64_t run_alignment(const Extents& extents, const Access& access, std::int64_t run_bytes) {
@@ -143,11 +138,13 @@ GroupCost::StageWork GroupCost::stage_work(const ScheduledPhase& phase, std::siz
     }
     if (is_end && access->apply)
       add_expression(*access->apply->expression, radix * side.accesses / static_cast<double>(phase.elements()), work);
+    if (is_end && access->looked_up) extra_moves += add_index_table(phase, *access, work);
     if (is_end) extra_moves += per_piece * static_cast<double>(access->moves.size() - 1);
   }
   add_exchange(phase, stage, work);
   work.moves += extra_moves;
   work.takes_over = is_first && phase.load.buffer == Buffer::tile;
+  work.is_permuted = work.takes_over && phase.load.permutes;
   work.waits = phase.waits_in(stage);
   work.holds_all_rounds = route_.kind != Route::Kind::shared || (is_first && !work.takes_over) || work.waits;
   for (const Step& step : its.steps) add_step(step, phase.extents, its, work);
@@ -165,7 +162,7 @@ GroupCost::Traffic GroupCost::traffic(const ScheduledPhase& phase, std::size_t s
     run.bytes = run.bytes / run.elements * std::min(run.elements, most);
     return run;
   };
-  const std::int64_t run = run_along(in_memory_order(phase.digits, access.order), max_elements).bytes;
+  const std::int64_t run = run_along(phase.digits_in(access), max_elements).bytes;
   Run lanes = run_along(phase.lanes(stage), max_elements);
   std::int64_t request = run_along(phase.lanes(stage), limits_.subgroup).bytes;
   if (spread_) {
@@ -204,6 +201,17 @@ void GroupCost::add_exchange(const ScheduledPhase& phase, std::size_t stage, Sta
   work.moves = work.shuffles + per_select * words * 2 * std::ceil(std::log2(lanes));
 }
 
+// This mirrors kernel/index_table.cpp. Returns a butterfly's further instructions.
+double GroupCost::add_index_table(const ScheduledPhase& phase, const Access& access, StageWork& work) {
+  const auto radix = static_cast<double>(work.radix);
+  const double index_elements = 2.0 / element_bytes_;
+  work.tabled += static_cast<double>(round_up(work.radix, 2)) * index_elements;
+  const std::int64_t indices = access.permutes ? phase.elements() : phase.elements() / phase.set_aside();
+  table_elements_ += static_cast<double>(indices) * index_elements;
+  if (access.buffer == Buffer::tile && !access.permutes) work.conflicts += radix * (gather_conflicts - 1);
+  return per_looked_up * radix;
+}
+
 void GroupCost::add_expression(const Expression& expression, double elements, StageWork& work) {
   work.arithmetic += elements * expression.instructions;
   for (const Expression::Reference& reference : expression.references) {
@@ -227,17 +235,19 @@ void GroupCost::add_step(const Step& step, const Extents& extents, const Stage& 
       return;
     }
     const double loaded = std::min(radix - 1, 2 * std::sqrt(radix) - 2);
-    const bool has_common_factor = !stage.digit || twiddle.a != Form(*stage.digit);
+    const bool along_b = stage.digit && twiddle.b == Form(*stage.digit);
+    const bool has_common_factor = !stage.digit || (twiddle.a != Form(*stage.digit) && !along_b);
     work.arithmetic += 4 * (2 * radix - 2 - loaded) + (has_common_factor ? 4 * std::sqrt(radix) + 12 : 0);
     work.tabled += loaded + (has_common_factor ? 2 : 0);
     work.live = std::max(work.live, radix + loaded + (has_common_factor ? 3 : 0));
     // An inverse shares the forward transform's tables.
-    const auto entries = static_cast<double>(std::min<std::int64_t>(twiddle.b.largest(extents) + 1, 4096));
+    const auto entries = static_cast<double>(std::min<std::int64_t>((along_b ? twiddle.a : twiddle.b).largest(extents) + 1, 4096));
     if (spectra_ == 0 || has_common_factor) table_elements_ += loaded * entries;
   };
   const auto add_lookup = [&](const algebra::Lookup& lookup) {
-    const bool is_spectrum = lookup.table.kind == algebra::Table::Kind::chirp_spectrum;
-    const auto size = static_cast<double>(lookup.index.largest(extents) + 1);
+    const bool is_spectrum = lookup.table.kind != algebra::Table::Kind::chirp;
+    const bool is_periodic = lookup.table.kind == algebra::Table::Kind::rader_spectrum;
+    const auto size = static_cast<double>(is_periodic ? lookup.table.padded : lookup.index.largest(extents) + 1);
     const double entries = is_spectrum ? size : static_cast<double>(lookup.table.length);
     work.arithmetic += 4 * radix * entries / size;
     work.tabled += radix * entries / size;
@@ -304,11 +314,11 @@ GroupCost::Demand GroupCost::demand_of(int threads) const {
     const double held = stage.live + (stage.holds_all_rounds ? (rounds - 1) * static_cast<double>(stage.radix) : 0);
     live = std::max(live, held);
     if (stage.waits) wanted = std::max(wanted, held * element_bytes_ / 4 + registers_per_waiting_round * rounds);
-    demand.handed_rounds += stage.takes_over ? rounds : 0;
+    demand.handed_rounds += stage.takes_over && !stage.is_permuted ? rounds : 0;
     sum.shuffles += busy * stage.shuffles;
     demand.instructions += busy * each;
     sum.arithmetic += busy * stage.arithmetic;
-    sum.shared += busy * stage.shared;
+    sum.shared += busy * (stage.shared + stage.conflicts);
     sum.tabled += busy * stage.tabled;
     demand.has_odd_radix = demand.has_odd_radix || (stage.radix & (stage.radix - 1)) != 0;
   }

@@ -36,6 +36,7 @@ class GroupCost {
     std::int64_t radix = 1;
     std::int64_t butterflies = 0;
     bool takes_over = false;  // a hand-off
+    bool is_permuted = false;  // that hand-off
     bool waits = false;
     bool holds_all_rounds = false;  // in registers at once
     std::int64_t rounds = 0;        // of each thread, if the route fixes them
@@ -44,6 +45,7 @@ class GroupCost {
     double shuffles = 0;
     double global = 0;
     double shared = 0;
+    double conflicts = 0;  // further turns in shared memory
     double tabled = 0;
     double live = 0;
   };
@@ -74,6 +76,7 @@ class GroupCost {
   [[nodiscard]] Traffic traffic(const ScheduledPhase& phase, std::size_t stage, const Access& access) const;
   [[nodiscard]] StageWork stage_work(const ScheduledPhase& phase, std::size_t stage);
   void add_step(const Step& step, const Extents& extents, const Stage& stage, StageWork& work);
+  double add_index_table(const ScheduledPhase& phase, const Access& access, StageWork& work);
   void add_expression(const Expression& expression, double elements, StageWork& work);
   void add_exchange(const ScheduledPhase& phase, std::size_t stage, StageWork& work) const;
   [[nodiscard]] int resident_groups(int threads, double registers) const;

@@ -1,11 +1,13 @@
 // Tilings for a GPU: radices, how many lines share a work group, its threads, and the route between stages.
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 #include <set>
 
 #include "core/numbers.hpp"
 #include "plan/group_cost.hpp"
+#include "plan/radices.hpp"
 #include "plan/spread.hpp"
 #include "plan/tiler.hpp"
 
@@ -13,6 +15,10 @@ namespace loomfft::plan {
 namespace {
 
 using Numbers = std::vector<std::int64_t>;
+using Raders = decltype(Tiling::rader);
+
+// Up to this prime a butterfly is faster than Rader's algorithm, if it fits in a thread.
+constexpr int largest_direct_prime = 31;
 
 // The most even radices in the fewest stages, if no composite radix is above `largest`.
 std::vector<Numbers> fewest_stages(std::int64_t length, std::int64_t largest, int wanted) {
@@ -136,7 +142,7 @@ std::set<int> thread_choices(const Schedule& schedule, const Limits& limits) {
 // Whether a stage's threads touch memory in short pieces where the tile has long ones.
 bool worth_staging(const ScheduledPhase& phase, std::size_t stage, const Access& access) {
   const std::int64_t by_lanes = contiguous_run(access, phase.lanes(stage), phase.extents).bytes;
-  const std::int64_t by_tile = contiguous_run(access, in_memory_order(phase.digits, access.order), phase.extents).bytes;
+  const std::int64_t by_tile = contiguous_run(access, phase.digits_in(access), phase.extents).bytes;
   return by_lanes < 64 && by_tile >= 2 * by_lanes;
 }
 
@@ -169,9 +175,13 @@ class GroupTiler {
       : pass_(pass), limits_(limits), precision_(precision), length_(pass.line_elements()) {}
 
   std::vector<Candidate> run() && {
-    for (const std::vector<Numbers>& radices : radix_choices(pass_, limits_)) propose_through_shared(radices);
+    for (const std::vector<Numbers>& radices : radix_choices(pass_, limits_)) {
+      for (const Raders& rader : rader_choices(radices)) {
+        propose_through_shared({.radices = radices, .lines = {}, .rader = rader});
+      }
+    }
     if (limits_.has_shuffles && pass_.phases.size() == 1 && !pass_.needs_barrier) {
-      const std::int64_t longest = std::min<std::int64_t>(limits_.max_radix, thread_capacity(limits_, precision_));
+      const std::int64_t longest = longest_butterfly(limits_, precision_);
       for (const std::vector<Numbers>& radices : two_digit_choices(pass_, longest)) propose_shuffled(radices);
     }
     if (length_ > 1 && length_ <= limits_.longest_unshared && !std::ranges::all_of(found_, &Candidate::uses_shared)) {
@@ -197,8 +207,9 @@ class GroupTiler {
   void propose_routes(Tiling tiling, const Schedule& schedule) {
     const std::int64_t bytes = schedule.exchanged_elements() * element_bytes(precision_);
     const std::set<int> threads = thread_choices(schedule, limits_);
+    if (!tiling.rader.empty() && schedule.exchanged_elements() > rader_capacity(limits_, precision_)) return;
     if (bytes <= limits_.tile_bytes) propose(tiling, schedule, threads);
-    for (int slices = 2; slices <= limits_.max_slices && length_ > 1 && pass_.phases.size() == 1; slices *= 2) {
+    for (int slices = 2; slices <= limits_.max_slices && length_ > 1 && schedule.phases.size() == 1; slices *= 2) {
       const bool is_tight = bytes / slices * 2 > limits_.tile_bytes * 7 / 8;
       const bool is_scarce = limits_.shared_per_unit * slices / 2 < limits_.registers_per_unit * 4 / 2;
       if (bytes == 0 || bytes > slices * limits_.tile_bytes || !(is_tight || is_scarce)) continue;
@@ -207,18 +218,67 @@ class GroupTiler {
     }
   }
 
-  void propose_through_shared(const std::vector<Numbers>& radices) {
+  // Each long prime's correlations in both orders, and butterflies for all the primes that can have one.
+  std::set<Raders> rader_choices(const std::vector<Numbers>& radices) {
+    std::set<std::int64_t> primes;
+    for (const Numbers& list : radices) {
+      for (const std::int64_t radix : list) {
+        const bool is_long = radix > std::min(largest_direct_prime, limits_.max_radix);
+        if (is_long && prime_factors(radix).size() == 1) primes.insert(radix);
+      }
+    }
+    std::size_t ways = 1;
+    for (const std::int64_t prime : primes) ways = std::max(ways, correlations(prime).size());
+    std::set<Raders> choices;
+    for (std::size_t way = 0; way < ways; ++way) {
+      for (const auto& [longest_direct, is_reversed] :
+           {std::pair(0, false), {0, true}, {limits_.max_radix, false}, {limits_.max_radix, true}}) {
+        Raders choice;
+        for (const std::int64_t prime : primes) {
+          const std::vector<Numbers>& list = correlations(prime);
+          if (list.empty() && prime > limits_.max_radix) return {};
+          if (list.empty() || prime <= longest_direct) continue;
+          choice[prime] = list[std::min(way, list.size() - 1)];
+          if (is_reversed) std::ranges::reverse(choice[prime]);
+        }
+        choices.insert(choice);
+      }
+    }
+    return choices;
+  }
+
+  const std::vector<Numbers>& correlations(std::int64_t prime) {
+    const auto [entry, is_new] = correlations_.try_emplace(prime);
+    const std::int64_t room = rader_capacity(limits_, precision_) / ceil_div(length_, prime) - 1;
+    if (is_new) entry->second = rader_radices(prime, longest_butterfly(limits_, precision_), comfortable_radix(), room);
+    return entry->second;
+  }
+
+  // A butterfly of this length leaves a quarter of a unit's threads their registers.
+  [[nodiscard]] std::int64_t comfortable_radix() const { return 256 / element_bytes(precision_); }
+
+  void propose_through_shared(Tiling tiling) {
     std::int64_t largest = 1;
-    for (const Numbers& list : radices) largest = std::max(largest, std::ranges::max(list));
+    for (const Numbers& list : tiling.radices) {
+      for (const std::int64_t radix : list) {
+        const auto rader = tiling.rader.find(radix);
+        const bool is_direct = rader == tiling.rader.end();
+        // With padding, fewer lines keep as many threads busy.
+        largest = std::max(
+            largest, is_direct ? radix : std::ranges::max(rader->second) * radix / product(rader->second));
+      }
+    }
     for (const Numbers& lines : line_choices(pass_, limits_, precision_, largest)) {
-      const Tiling direct{radices, lines};
-      const Schedule schedule = make_schedule(pass_, direct);
-      propose_routes(direct, schedule);
+      tiling.lines = lines;
+      const Schedule schedule = make_schedule(pass_, tiling);
+      propose_routes(tiling, schedule);
       const bool load = worth_staging(schedule.phases.front(), 0, schedule.load());
       const ScheduledPhase& last = schedule.phases.back();
       const bool store = worth_staging(last, last.stages.size() - 1, last.store);
-      for (const Tiling& staged : {Tiling{radices, lines, load, store}, Tiling{radices, lines, false, load && store}}) {
-        if (staged != direct) propose_routes(staged, make_schedule(pass_, staged));
+      for (const auto& ends : {std::pair(load, store), {false, load && store}}) {
+        Tiling staged = tiling;
+        std::tie(staged.staged_load, staged.staged_store) = ends;
+        if (staged != tiling) propose_routes(staged, make_schedule(pass_, staged));
       }
     }
   }
@@ -249,6 +309,7 @@ class GroupTiler {
   const Limits& limits_;
   Precision precision_;
   std::int64_t length_;  // of a line: all that is coupled
+  std::map<std::int64_t, std::vector<Numbers>> correlations_;
   std::vector<Candidate> found_;
 };
 

@@ -20,16 +20,11 @@ constexpr int largest_cheap_prime = 23;
 // Shorter lengths gain nothing from being split between passes.
 constexpr int longest_unsplit = 32;
 
-// A thread must hold a whole butterfly in its registers.
-std::int64_t longest_butterfly(const Limits& limits, Precision precision) {
-  if (limits.worker == TileWorker::vector_loop) return limits.max_radix;
-  return std::min<std::int64_t>(limits.max_radix, thread_capacity(limits, precision));
-}
-
 class Proposer {
  public:
   Proposer(const Limits& limits, Precision precision)
       : capacity_(tile_capacity(limits, precision)),
+        rader_capacity_(rader_capacity(limits, precision)),
         largest_prime_(static_cast<int>(std::min(longest_butterfly(limits, precision), capacity_))),
         longest_unsplit_(std::max(longest_unsplit, limits.longest_unshared)) {}
 
@@ -47,6 +42,7 @@ class Proposer {
       for (const Numbers& padded : paddings(length, 6)) add_both_ways({{length, padded}});
     }
     if (!large.empty() && large.front() < length) add_large_primes_alone(large, smooth);
+    if (!large.empty() && large.back() <= rader_capacity_) add_rader(length, large.back());
     return std::move(methods_);
   }
 
@@ -112,6 +108,17 @@ class Proposer {
     return result;
   }
 
+  // The tiler gives large primes Rader's algorithm. A correlation that needs padding takes twice the room, so there are
+  // splits for both cases.
+  void add_rader(std::int64_t length, std::int64_t prime) {
+    for (const std::int64_t room : {rader_capacity_, rader_capacity_ * 4 / 9}) {
+      if (prime > room) return;
+      std::vector<Numbers> ways;
+      for (int count = 1; ways.empty(); ++count) ways = even_factorings(length, count, room, 2);
+      for (const Numbers& factors : ways) add_both_ways(plain(factors));
+    }
+  }
+
   // Four-step, with Bluestein's algorithm for each large prime by itself.
   void add_large_primes_alone(const Numbers& large, std::int64_t smooth) {
     std::vector<std::vector<Numbers>> options;
@@ -126,6 +133,7 @@ class Proposer {
   }
 
   std::int64_t capacity_;
+  std::int64_t rader_capacity_;
   int largest_prime_;
   int longest_unsplit_;  // the parts of a split would have too many digits to be shuffled
   std::vector<Method> methods_;

@@ -12,8 +12,8 @@ namespace loomfft::plan {
 // A first guess at the work of a smooth length, which decides only what the cost model gets to see.
 double rough_work(std::int64_t length);
 
-// There is always at least one, and every Dft of each fits in a tile. With `has_neighbours`, uneven splits are proposed
-// too: their parts may fill up the passes of other axes.
+// There is always at least one. Every Dft of each fits in a tile, but for those that count on Rader's algorithm, which
+// come last. With `has_neighbours`, uneven splits are proposed too: their parts may fill up the passes of other axes.
 std::vector<algebra::Method> propose_methods(const Axis& axis, bool has_neighbours, const Limits& limits,
                                              Precision precision);
 

@@ -5,6 +5,7 @@
 #include "algebra/recipes.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
+#include "plan/rader_phases.hpp"
 
 namespace loomfft::plan {
 namespace {
@@ -107,7 +108,7 @@ std::int64_t Schedule::tile_elements() const {
 std::int64_t Schedule::exchanged_elements() const {
   std::int64_t most = 0;
   for (const ScheduledPhase& phase : phases) {
-    if (phase.stages.size() > 1) most = std::max(most, phase.elements());
+    if (phase.stages.size() > 1) most = std::max(most, phase.elements() + phase.set_aside());
     if (phase.store.buffer != Buffer::tile) continue;
     const std::int64_t reals = phase.store.reals * algebra::size_of(lines, extents);
     most = std::max(most, phase.store.format.layout == Layout::real ? ceil_div(reals, 2) : reals);
@@ -127,6 +128,16 @@ bool Schedule::hands_off_single_reals() const {
     }
   }
   return false;
+}
+
+Dims ScheduledPhase::beside_rader() const {
+  return {digits.begin(), digits.end() - (rader ? std::ssize(rader->digits) : 0)};
+}
+
+Dims ScheduledPhase::digits_in(const Access& access) const {
+  Dims dims = beside_rader();
+  if (rader) dims.push_back(rader->prime);
+  return in_memory_order(std::move(dims), access.order);
 }
 
 bool ScheduledPhase::waits_in(std::size_t stage) const {
@@ -175,10 +186,15 @@ Schedule make_schedule(const Pass& pass, const Tiling& tiling) {
     for (const Dim dim : phase.coupled) {
       std::ranges::copy(split_coupled(phase, schedule.extents, dim, *radices++), std::back_inserter(digits));
     }
-    schedule.phases.push_back({.digits = in_memory_order(digits, phase.load.order),
-                               .load = std::move(phase.load),
-                               .stages = into_stages(std::move(phase.steps)),
-                               .store = std::move(phase.store)});
+    SplitPhase whole{in_memory_order(digits, phase.load.order), std::move(phase.load), std::move(phase.steps),
+                     std::move(phase.store)};
+    for (SplitPhase& cut : cut_at_rader(std::move(whole), tiling, schedule.extents)) {
+      schedule.phases.push_back({.digits = std::move(cut.digits),
+                                 .load = std::move(cut.load),
+                                 .stages = into_stages(std::move(cut.steps)),
+                                 .store = std::move(cut.store),
+                                 .rader = std::move(cut.rader)});
+    }
   }
   for (ScheduledPhase& phase : schedule.phases) phase.extents = schedule.extents;
   schedule.lines = in_memory_order(schedule.lines, schedule.load().order);
@@ -193,10 +209,13 @@ Schedule make_schedule(const Pass& pass, const Tiling& tiling) {
 
   std::vector<Stage>& first = schedule.phases.front().stages;
   std::vector<Stage>& last = schedule.phases.back().stages;
-  if (tiling.staged_load) first.emplace(first.begin());
-  // A phase that only copies a hand-off already follows the store.
-  const bool can_stage = schedule.phases.size() == 1 || last.front().digit;
-  if ((tiling.staged_store && can_stage) || (pass.needs_barrier && last.size() == 1)) last.emplace_back();
+  // A phase that only copies to or from a hand-off already follows memory.
+  const bool is_alone = schedule.phases.size() == 1;
+  if (tiling.staged_load && (first.front().digit || !schedule.phases.front().store.permutes)) {
+    first.emplace(first.begin());
+  }
+  const bool lacks_barrier = pass.needs_barrier && is_alone && last.size() == 1;
+  if ((tiling.staged_store && (is_alone || last.front().digit)) || lacks_barrier) last.emplace_back();
   return schedule;
 }
 

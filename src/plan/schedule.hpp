@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "algebra/rader.hpp"
 #include "plan/pass.hpp"
 
 namespace loomfft::plan {
@@ -33,6 +34,9 @@ struct Tiling {
   int threads = 1;
   int resident_groups = 1;
   Route route{};
+  // The prime radices that take Rader's algorithm instead of a butterfly, with the radices of their correlations. Only
+  // on the shared route.
+  std::map<std::int64_t, std::vector<std::int64_t>> rader{};
   bool operator==(const Tiling&) const = default;
 };
 
@@ -51,7 +55,14 @@ struct ScheduledPhase {
   Access load;
   std::vector<Stage> stages;
   Access store;
+  // If the phase is Rader's algorithm, `digits` end with the correlation's, and lack the prime's.
+  std::optional<algebra::Rader> rader{};
 
+  // The digits that are not the correlation's, and the elements at index 0 of the prime, which lie outside the stages.
+  [[nodiscard]] Dims beside_rader() const;
+  [[nodiscard]] std::int64_t set_aside() const { return rader ? algebra::size_of(beside_rader(), extents) : 0; }
+  // The digits that an access in memory sees, in its order.
+  [[nodiscard]] Dims digits_in(const Access& access) const;
   [[nodiscard]] std::int64_t elements() const { return algebra::size_of(digits, extents); }
   [[nodiscard]] std::int64_t radix(const Stage& stage) const { return stage.digit ? extents[*stage.digit] : 1; }
   [[nodiscard]] std::int64_t butterflies(const Stage& stage) const { return elements() / radix(stage); }

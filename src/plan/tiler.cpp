@@ -26,6 +26,17 @@ std::int64_t thread_capacity(const Limits& limits, Precision precision) {
   return std::max((limits.max_registers - spare_registers) * 4 / element_bytes(precision), 2);
 }
 
+std::int64_t longest_butterfly(const Limits& limits, Precision precision) {
+  if (limits.worker == TileWorker::vector_loop) return limits.max_radix;
+  return std::min<std::int64_t>(limits.max_radix, thread_capacity(limits, precision));
+}
+
+// A slot must still fit in an index table when the layout adds a quarter against bank conflicts.
+std::int64_t rader_capacity(const Limits& limits, Precision precision) {
+  if (limits.worker == TileWorker::vector_loop) return 0;
+  return std::min(limits.tile_bytes / element_bytes(precision), most_looked_up * 3 / 4);
+}
+
 double least_cycles(const Pass& pass, const Limits& limits) {
   if (limits.worker == TileWorker::vector_loop) return 0;
   return limits.launch_cycles + (pass.load().bytes() + pass.store().bytes()) / (limits.units * limits.bytes_per_cycle);

@@ -24,6 +24,12 @@ std::int64_t tile_capacity(const Pass& pass, const Limits& limits, Precision pre
 // The most elements that one thread of a work group can hold in its registers.
 std::int64_t thread_capacity(const Limits& limits, Precision precision);
 
+// The longest butterfly that is worth generating: a thread must hold it in its registers.
+std::int64_t longest_butterfly(const Limits& limits, Precision precision);
+
+// The most elements of a tile in which a prime takes Rader's algorithm, with its padding. Zero on a CPU.
+std::int64_t rader_capacity(const Limits& limits, Precision precision);
+
 // No tiling of the pass is estimated at less.
 double least_cycles(const Pass& pass, const Limits& limits);
 

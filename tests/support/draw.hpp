@@ -33,8 +33,10 @@ check::Shape draw_strides(check::Dice& dice, const check::Shape& shape);
 
 Limits draw_gpu_limits(check::Dice& dice);
 
-// Any algorithm for the length whose Dfts are at most `longest`, with no prime above `largest_prime`.
-algebra::Method draw_method(check::Dice& dice, std::int64_t length, std::int64_t longest, int largest_prime);
+// Any algorithm for the length whose Dfts are at most `longest`, with no prime above `largest_prime`, but for those
+// up to `longest_rader`.
+algebra::Method draw_method(check::Dice& dice, std::int64_t length, std::int64_t longest, int largest_prime,
+                            std::int64_t longest_rader = 0);
 
 // Methods, cuts and tilings that are legal, however slow.
 plan::Choices draw_choices(check::Dice& dice, const Problem& problem, const Limits& limits);

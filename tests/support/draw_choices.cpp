@@ -3,6 +3,7 @@
 #include <map>
 
 #include "algebra/program.hpp"
+#include "algebra/rader.hpp"
 #include "algebra/real_recipes.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
@@ -46,6 +47,8 @@ void draw_route(Dice& dice, const plan::Pass& pass, const Limits& limits, Precis
   using enum plan::Route::Kind;
   const plan::Schedule schedule = make_schedule(pass, tiling);
   const plan::ScheduledPhase& phase = schedule.phases.front();
+  tiling.route = {};
+  if (!tiling.rader.empty()) return;
   const auto lanes = static_cast<int>(dice.between(1, limits.subgroup));
   const std::optional<plan::Spread> spread = plan::spread_over(phase, lanes, limits.subgroup);
   const std::int64_t threads = spread ? spread->subgroups(phase) * limits.subgroup : 0;
@@ -60,10 +63,32 @@ void draw_route(Dice& dice, const plan::Pass& pass, const Limits& limits, Precis
   tiling.route = {slices == 1 ? shared : sliced, slices};
 }
 
+// Rader's algorithm for the primes that need it and for half of the others, with any radices and padding. Returns
+// whether the tile fits.
+bool draw_rader(Dice& dice, const plan::Pass& pass, const Limits& limits, Precision precision, plan::Tiling& tiling) {
+  tiling.rader.clear();
+  for (const Numbers& radices : tiling.radices) {
+    for (const std::int64_t radix : radices) {
+      if (radix < 3 || prime_factors(radix).size() > 1 || (radix <= limits.max_radix && dice.coin())) continue;
+      std::int64_t length = radix - 1;
+      if (length == 2 || prime_factors(length).back() > limits.max_radix || one_in(dice, 3)) {
+        const std::int64_t least = algebra::shortest_rader_padding(radix);
+        const Numbers lengths = smooth_numbers(std::max<std::int64_t>(least, 4), 2 * least, std::min(limits.max_radix, 7));
+        length = lengths[dice.between(0, std::ssize(lengths) / 3)];
+        if (prime_factors(length).size() == 1) ++length;
+      }
+      tiling.rader[radix] = draw_factors(dice, length, std::min<std::int64_t>(limits.max_radix, length - 1));
+    }
+  }
+  return tiling.rader.empty() ||
+         make_schedule(pass, tiling).exchanged_elements() <= plan::rader_capacity(limits, precision);
+}
+
 plan::Tiling draw_tiling(Dice& dice, const plan::Pass& pass, const Limits& limits, Precision precision) {
-  plan::Tiling tiling = draw_proposed(dice, pass, limits, precision);
-  if (limits.worker == TileWorker::vector_loop || dice.coin()) return tiling;
+  plan::Tiling proposed = draw_proposed(dice, pass, limits, precision);
+  if (limits.worker == TileWorker::vector_loop || dice.coin()) return proposed;
   // Beyond what the tiler would propose.
+  plan::Tiling tiling = proposed;
   std::int64_t room = plan::tile_capacity(pass, limits, precision) / pass.line_elements();
   const plan::Dims coupled = pass.coupled();
   if (coupled.empty()) room = limits.tile_bytes / element_bytes(precision);
@@ -78,6 +103,11 @@ plan::Tiling draw_tiling(Dice& dice, const plan::Pass& pass, const Limits& limit
   tiling.staged_store = one_in(dice, 3);
   tiling.threads = static_cast<int>(dice.between((limits.max_threads + 3) / 4, limits.max_threads));
   tiling.resident_groups = 1;
+  if (!draw_rader(dice, pass, limits, precision, tiling)) {
+    const auto is_too_long = [&](const auto& entry) { return entry.first > limits.max_radix; };
+    if (std::ranges::any_of(tiling.rader, is_too_long)) return proposed;
+    tiling.rader.clear();
+  }
   draw_route(dice, pass, limits, precision, tiling);
   return tiling;
 }
@@ -139,12 +169,14 @@ Limits draw_gpu_limits(Dice& dice) {
   return limits;
 }
 
-algebra::Method draw_method(Dice& dice, std::int64_t length, std::int64_t longest, int largest_prime) {
+algebra::Method draw_method(Dice& dice, std::int64_t length, std::int64_t longest, int largest_prime,
+                            std::int64_t longest_rader) {
   algebra::Method method;
   for (const std::int64_t factor : draw_factors(dice, length, one_in(dice, 4) ? length : longest)) {
     method.push_back({factor});
     // Each padding doubles the tensor, so only a few factors get one that they do not need.
     if (factor <= longest && prime_factors(factor).back() <= largest_prime && !one_in(dice, 12)) continue;
+    if (factor <= longest_rader && prime_factors(factor).back() > largest_prime && dice.coin()) continue;
     const std::int64_t least = algebra::shortest_padding(factor);
     const Numbers lengths = smooth_numbers(least, 2 * least, std::min(largest_prime, 7));
     method.back().padded = draw_factors(dice, lengths[dice.between(0, std::ssize(lengths) / 3)], longest);
@@ -180,7 +212,9 @@ plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& lim
     // Half of the real transforms that can pair their reals up as usual do so.
     const std::int64_t length = algebra::method_length(axis);
     const bool is_halved = algebra::has_real_dft(axis) && length % 2 == 0 && dice.coin();
-    choices.methods.push_back(draw_method(dice, is_halved ? length / 2 : length, capacity, largest_prime));
+    // A correlation may need up to four times the room.
+    const std::int64_t longest_rader = plan::rader_capacity(limits, problem.precision) / 4;
+    choices.methods.push_back(draw_method(dice, is_halved ? length / 2 : length, capacity, largest_prime, longest_rader));
     if (is_halved) choices.methods.back().push_back({2});
   }
 
@@ -188,7 +222,11 @@ plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& lim
                               limits);
   const auto fits = [&](int from, int to) {
     const plan::Pass pass = buffers.pass(from, to);
-    return pass.line_elements() <= std::min<std::int64_t>(plan::tile_capacity(pass, limits, problem.precision), 4096);
+    const auto needs_rader = [&](plan::Dim dim) { return prime_factors(pass.extents[dim]).back() > limits.max_radix; };
+    const std::int64_t room = std::ranges::any_of(pass.coupled(), needs_rader)
+                                      ? plan::rader_capacity(limits, problem.precision) / 4
+                                      : plan::tile_capacity(pass, limits, problem.precision);
+    return pass.line_elements() <= std::min<std::int64_t>(room, 4096);
   };
   for (int from = 0; from + 1 < buffers.cut_count(); from = choices.ends.back()) {
     int to = from + 1;
