@@ -56,7 +56,15 @@ inline const std::string no_filter = "none";
 
 struct ProblemArguments : CommonArguments, TransformArguments, ConvolutionArguments {};
 
+// An empty path is the default.
+struct CacheArguments {
+  std::string folder;
+  bool is_off = false;
+  std::string tuning_file;
+};
+
 struct FileArguments {
+  CacheArguments cache;
   std::string input;
   std::string output;
   ProblemArguments problem;
@@ -69,6 +77,12 @@ struct PlanArguments {
   bool in_place = false;
   bool overwrite_input = false;
   std::string target;
+  CacheArguments cache;
+};
+
+struct TuneArguments {
+  PlanArguments plan;
+  int candidates = 0;
 };
 
 // In the order of their numbers in loomfft_emit.h.
@@ -123,6 +137,7 @@ void devices();
 void fft(const std::string& device_name, const FileArguments& arguments);
 void convolve(const std::string& device_name, const FileArguments& arguments);
 void explain(const std::string& device_name, const PlanArguments& arguments);
+void tune(const std::string& device_name, const TuneArguments& arguments);
 void emit_kernels(const std::string& device_name, const PlanArguments& arguments);
 void emit_header(const EmitArguments& arguments);
 bool selftest(const std::string& device_name, const SelftestArguments& arguments);

@@ -4,6 +4,7 @@
 #include "api/handles.hpp"
 #include "api/problems.hpp"
 #include "cli/arguments.hpp"
+#include "cli/cache.hpp"
 #include "cli/commands.hpp"
 #include "cli/output_file.hpp"
 #include "cli/problems.hpp"
@@ -27,7 +28,8 @@ Outline outline_of(const Stored& array) {
 
 // The files that a command reads, in formats that its device takes.
 struct Files {
-  Files(const std::string& device_name, const FileArguments& arguments) : device(device_name) {
+  Files(const std::string& device_name, const FileArguments& arguments)
+      : device(loom::with_planning(loom::Device(device_name), planning_of(arguments.cache))) {
     check_writable(arguments.output);
     const ProblemArguments& options = arguments.problem;
     for (const std::string& text : options.scalars) scalars.push_back(parse_scalar(text).value);

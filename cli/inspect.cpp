@@ -1,10 +1,11 @@
-// `loomfft devices`, `explain` and `emit`: what there is, and what it would run.
+// `loomfft devices`, `explain`, `emit` and `tune`: what there is, and what it would run.
 #include <algorithm>
 #include <utility>
 
 #include "api/convolution_problems.hpp"
 #include "api/handles.hpp"
 #include "cli/arguments.hpp"
+#include "cli/cache.hpp"
 #include "cli/commands.hpp"
 #include "cli/problems.hpp"
 #include "core/error.hpp"
@@ -12,6 +13,7 @@
 #include "exec/preview.hpp"
 #include "plan/convolution.hpp"
 #include "runtime/registry.hpp"
+#include "store/planning.hpp"
 
 namespace loomfft::cli {
 namespace {
@@ -51,24 +53,45 @@ Inputs inputs_of(const PlanArguments& arguments) {
   return inputs;
 }
 
-// Of a convolution it is the round trip, whose padding depends on the device.
-Problem problem_of(const PlanArguments& arguments, const runtime::Device& device) {
+loom::Placement placement_of(const PlanArguments& arguments) {
+  return arguments.in_place ? loom::Placement::in_place : loom::Placement::out_of_place;
+}
+
+loom::ConvolutionProblem stated_convolution(const PlanArguments& arguments) {
+  loom::ConvolutionProblem problem = convolution_of(arguments.problem, inputs_of(arguments));
+  problem.placement = placement_of(arguments);
+  return problem;
+}
+
+loom::Problem stated_transform(const PlanArguments& arguments) {
   const ProblemArguments& options = arguments.problem;
-  const loom::Placement placement = arguments.in_place ? loom::Placement::in_place : loom::Placement::out_of_place;
   Inputs inputs = inputs_of(arguments);
-  if (!options.filter.empty()) {
-    loom::ConvolutionProblem problem = convolution_of(options, inputs);
-    problem.placement = placement;
-    const Limits& limits = device.info().limits;
-    return plan::plan_convolution(api::read_convolution(problem, limits), limits).problem;
-  }
   std::int64_t real_length = 0;
   if (const std::optional<std::size_t> axis = real_axis_of(options, inputs); axis && options.inverse) {
     real_length = std::exchange(inputs.input.shape[*axis], inputs.input.shape[*axis] / 2 + 1);
   }
-  loom::Problem problem = transform_of(options, inputs, placement, real_length);
+  loom::Problem problem = transform_of(options, inputs, placement_of(arguments), real_length);
   problem.may_overwrite_input = arguments.overwrite_input;
-  return api::read_problem(problem);
+  return problem;
+}
+
+struct Previewed {
+  Problem problem;  // of a convolution it is the round trip, whose padding depends on the device
+  std::optional<plan::Choices> tuned;
+};
+
+Previewed preview(const PlanArguments& arguments, const std::shared_ptr<runtime::Device>& device) {
+  const store::Planning planning(device, planning_of(arguments.cache));
+  if (arguments.problem.filter.empty()) {
+    const loom::Problem stated = stated_transform(arguments);
+    const store::PlanRequest request{stated, api::read_problem(stated)};
+    return {request.wanted, planning.tuned(request, request.wanted)};
+  }
+  const Limits& limits = device->info().limits;
+  const loom::ConvolutionProblem stated = stated_convolution(arguments);
+  const store::ConvolutionRequest request{stated, api::read_convolution(stated, limits)};
+  const Problem round_trip = plan::plan_convolution(request.wanted, limits).problem;
+  return {round_trip, planning.tuned(request, round_trip)};
 }
 
 std::shared_ptr<runtime::Device> device_for(const std::string& name, const PlanArguments& arguments) {
@@ -96,13 +119,38 @@ void devices() {
 
 void explain(const std::string& device_name, const PlanArguments& arguments) {
   const std::shared_ptr<runtime::Device> device = device_for(device_name, arguments);
-  print_lines(exec::preview_plan(*device, problem_of(arguments, *device)));
+  const auto [problem, tuned] = preview(arguments, device);
+  print_lines(exec::preview_plan(*device, problem, tuned.value_or(plan::Choices())));
+  if (tuned) fmt::print("choices: from the tuning file\n");
+}
+
+void tune(const std::string& device_name, const TuneArguments& arguments) {
+  loom::Planning planning = planning_of(arguments.plan.cache);
+  if (!planning.tuning_file && planning.cache_folder->empty()) {
+    fail(Status::invalid_argument,
+         "there is no cache folder to keep the winner in: give --tuning-file or --cache-folder");
+  }
+  // Named, so that a failure to write it is reported.
+  if (!planning.tuning_file) planning.tuning_file = *planning.cache_folder + "/" + store::default_tuning_file;
+  planning.measuring = loom::Measuring::always;
+  planning.candidates = arguments.candidates;
+  const loom::Device device = loom::with_planning(loom::Device(device_name), planning);
+  const auto report = [&](const auto& plan) {
+    const loom_plan_info info = loom::info_of(plan);
+    if (info.is_tuned == 0) fail(Status::invalid_argument, "the array is empty: there is nothing to tune");
+    print_lines(plan.explain());
+    fmt::print("untuned: {:.1f} us\ntuned: {:.1f} us\nkept in: {}\n", 1e6 * info.untuned_seconds, 1e6 * info.seconds,
+               *planning.tuning_file);
+  };
+  arguments.plan.problem.filter.empty() ? report(loom::Plan(device, stated_transform(arguments.plan)))
+                                        : report(loom::Convolution(device, stated_convolution(arguments.plan)));
 }
 
 void emit_kernels(const std::string& device_name, const PlanArguments& arguments) {
   const auto gpu = std::dynamic_pointer_cast<runtime::Gpu>(device_for(device_name, arguments));
   if (!gpu) fail(Status::unsupported, "the CPU runs no generated source: name a GPU, or give --target sm_90");
-  print_lines(exec::preview_source(*gpu, problem_of(arguments, *gpu)));
+  const auto [problem, tuned] = preview(arguments, gpu);
+  print_lines(exec::preview_source(*gpu, problem, tuned.value_or(plan::Choices())));
 }
 
 }  // namespace loomfft::cli

@@ -6,7 +6,7 @@
 
 #include "bench/suites.hpp"
 #include "cli/commands.hpp"
-#include "loomfft.h"
+#include "loomfft_planning.h"
 
 namespace loomfft::cli {
 namespace {
@@ -84,6 +84,20 @@ std::vector<CLI::Option*> add_convolution(CLI::App& app, ConvolutionArguments& a
           app.add_option("--between", arguments.between, "An expression that replaces each bin x of the product")};
 }
 
+void add_cache(CLI::App& app, CacheArguments& arguments) {
+  const auto add_path = [&](const char* name, std::string& path, const char* help) {
+    return app.add_option(name, path, help)
+        ->check([](const std::string& text) { return text.empty() ? "give a path" : ""; })
+        ->group("The cache folder");
+  };
+  CLI::Option* folder = add_path("--cache-folder", arguments.folder,
+                                 "Keeps plans and tuning. Default: $LOOMFFT_CACHE_DIR, else the user's cache folder");
+  app.add_flag("--no-cache", arguments.is_off, "Neither read nor write it")
+      ->group(folder->get_group())
+      ->excludes(folder);
+  add_path("--tuning-file", arguments.tuning_file, "The winners of loomfft tune. Default: tuning.txt in that folder");
+}
+
 void add_options(CLI::App& app, FileArguments& arguments) {
   const bool convolves = app.get_name() == "convolve";
   app.add_option(convolves ? "SIGNAL" : "IN", arguments.input, "A .npy file of real or complex numbers")->required();
@@ -91,6 +105,7 @@ void add_options(CLI::App& app, FileArguments& arguments) {
   app.add_option("OUT", arguments.output, "The .npy file to write")->required();
   add_common(app, arguments.problem, true);
   convolves ? add_convolution(app, arguments.problem) : add_transform(app, arguments.problem);
+  add_cache(app, arguments.cache);
 }
 
 void add_options(CLI::App& app, PlanArguments& arguments) {
@@ -108,6 +123,14 @@ void add_options(CLI::App& app, PlanArguments& arguments) {
                             ->excludes(overwrite);
   for (CLI::Option* option : add_transform(app, arguments.problem)) option->excludes(filter);
   for (CLI::Option* option : add_convolution(app, arguments.problem)) option->needs(filter)->group(filter->get_group());
+  add_cache(app, arguments.cache);
+}
+
+void add_options(CLI::App& app, TuneArguments& arguments) {
+  add_options(app, arguments.plan);
+  app.remove_option(app.get_option("--target"));
+  app.add_option("--candidates", arguments.candidates, "How many of the cost model's best to time. Default: 8")
+      ->check(CLI::Range(1, LOOM_MAX_CANDIDATES));
 }
 
 void add_options(CLI::App& app, EmitArguments& arguments) {
@@ -214,6 +237,7 @@ int run(int argc, char** argv) {
   };
   FileArguments file_arguments;
   PlanArguments plan_arguments;
+  TuneArguments tune_arguments;
   EmitArguments emit_arguments;
   SelftestArguments selftest_arguments;
   BenchArguments bench_arguments;
@@ -221,6 +245,7 @@ int run(int argc, char** argv) {
   add("fft", "Transform a .npy file", file_arguments);
   add("convolve", "Convolve or correlate two .npy files", file_arguments);
   add("explain", "Show a plan: passes, radices, bytes moved and scratch", plan_arguments);
+  add("tune", "Time a plan's best candidates, and keep the winner for later planning", tune_arguments);
   add("emit", "Print the source of a plan's kernels, or a header for your own", emit_arguments);
   add("selftest", "Check a device against the reference, and print a report", selftest_arguments);
   add("bench", "Time a device, beside cuFFT and VkFFT where they are installed", bench_arguments);
@@ -236,6 +261,7 @@ int run(int argc, char** argv) {
   if (app.got_subcommand("fft")) fft(device, file_arguments);
   if (app.got_subcommand("convolve")) convolve(device, file_arguments);
   if (app.got_subcommand("explain")) explain(device, plan_arguments);
+  if (app.got_subcommand("tune")) tune(device, tune_arguments);
   if (!device.empty() && !emit_arguments.dialect.empty())
     throw std::invalid_argument("a header is for no device in particular: leave --device out");
   if (app.got_subcommand("emit"))

@@ -1,6 +1,6 @@
 # Downloads the libraries that loomfft builds on, and links them statically. Apple's systems have none of them, and no
 # package manager builds them for iOS.
-option(LOOMFFT_FETCH "Download fmt, Highway, nlohmann/json and CLI11, instead of using installed ones" ${APPLE})
+option(LOOMFFT_FETCH "Download fmt, Highway, nlohmann/json, xxHash and CLI11, instead of using installed ones" ${APPLE})
 if(NOT LOOMFFT_FETCH)
   return()
 endif()
@@ -18,6 +18,7 @@ FetchContent_Declare(hwy GIT_REPOSITORY https://github.com/google/highway.git
 FetchContent_Declare(nlohmann_json URL https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
                      URL_HASH SHA256=d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d
                      SYSTEM OVERRIDE_FIND_PACKAGE)
+FetchContent_Declare(xxhash GIT_REPOSITORY https://github.com/Cyan4973/xxHash.git GIT_TAG v0.8.2)
 FetchContent_Declare(CLI11 URL https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
                      URL_HASH SHA256=f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a
                      SYSTEM OVERRIDE_FIND_PACKAGE)
@@ -29,7 +30,8 @@ block()
                   HWY_ENABLE_TESTS JSON_Install CLI11_INSTALL)
     set(${setting} OFF)
   endforeach()
-  FetchContent_MakeAvailable(fmt hwy nlohmann_json)
+  FetchContent_MakeAvailable(fmt hwy nlohmann_json xxhash)
+  set(LOOMFFT_XXHASH_INCLUDE_DIR ${xxhash_SOURCE_DIR} CACHE PATH "The folder of xxhash.h, which is all that is used")
   if(LOOMFFT_BUILD_COMMAND)
     FetchContent_MakeAvailable(CLI11)
   endif()

@@ -704,15 +704,21 @@ class Launchable {
 
  protected:
   template <class Plain>
-  Launchable(const Device& device, const Plain* problem) : in_place_(problem->placement == LOOM_IN_PLACE) {
-    typename Calls::Handle* created = nullptr;
-    check(Calls::create(device.handle(), problem, &created));
-    handle_.reset(created, Calls::release);
-    input_ = Element::in(input_info());
-    output_ = Element::in(output_info());
-  }
+  Launchable(const Device& device, const Plain* problem) : Launchable(created(device, problem), problem->placement) {}
+  Launchable(typename Calls::Handle* owned, loom_placement placement)
+      : handle_(owned, Calls::release),
+        input_(Element::in(input_info())),
+        output_(Element::in(output_info())),
+        in_place_(placement == LOOM_IN_PLACE) {}
 
  private:
+  template <class Plain>
+  static typename Calls::Handle* created(const Device& device, const Plain* problem) {
+    typename Calls::Handle* result = nullptr;
+    check(Calls::create(device.handle(), problem, &result));
+    return result;
+  }
+
   template <class In, class Out>
   void check_types() const {
     const bool input_fits = input_.is<In>();
@@ -734,6 +740,9 @@ class Launchable {
   Element output_{};
   bool in_place_;
 };
+
+// Marks the constructors that take over a handle.
+struct Adopt {};
 
 struct PlanCalls {
   using Handle = loom_plan;
@@ -757,6 +766,8 @@ class Plan : public detail::Launchable<detail::PlanCalls> {
   Plan(const Device& device, std::initializer_list<std::int64_t> shape, Precision precision = Precision::fp32,
        Direction direction = Direction::forward)
       : Plan(device, Problem{.axes = row_major(shape), .precision = precision, .direction = direction}) {}
+
+  Plan(detail::Adopt /*tag*/, loom_plan* owned, loom_placement placement) : Launchable(owned, placement) {}
 };
 
 }  // namespace loom

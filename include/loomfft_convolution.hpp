@@ -179,6 +179,10 @@ class Convolution : public detail::Launchable<detail::ConvolutionCalls> {
       : Launchable(device, detail::PlainConvolution(problem).get()) {
     if (problem.filter_form != FilterForm::none) filter_ = detail::Element::in(filter_info());
   }
+  Convolution(detail::Adopt /*tag*/, loom_convolution* owned, loom_placement placement, bool has_filter)
+      : Launchable(owned, placement) {
+    if (has_filter) filter_ = detail::Element::in(filter_info());
+  }
 
   // The filter is the launch's input.
   void launch_filter(const Launch& launch) { detail::launch_with(loom_convolution_launch_filter, handle(), launch); }

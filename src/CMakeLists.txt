@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(hwy 1.0 REQUIRED)
+find_path(LOOMFFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(loomfft_code OBJECT
   algebra/axis_steps.cpp algebra/form.cpp algebra/frame.cpp algebra/program.cpp algebra/real_recipes.cpp
@@ -33,7 +34,9 @@ add_library(loomfft_code OBJECT
   print/body.cpp print/dialect.cpp print/overloads.cpp print/printer.cpp
   runtime/device.cpp runtime/library.cpp runtime/nominal.cpp runtime/registry.cpp runtime/typical.cpp
   runtime/cuda/compiler.cpp runtime/cuda/cuda.cpp runtime/cuda/driver.cpp runtime/cuda/kernel.cpp
-  runtime/host/host.cpp)
+  runtime/host/host.cpp
+  api/planning.cpp core/hash.cpp exec/measure.cpp runtime/kernel_images.cpp)
+target_include_directories(loomfft_code SYSTEM PRIVATE ${LOOMFFT_XXHASH_INCLUDE_DIR})
 target_include_directories(loomfft_code PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(loomfft_code PUBLIC fmt::fmt hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 # Roots of unity and the CPU's results must round as written, whatever flags a parent project sets.
@@ -44,6 +47,7 @@ set_source_files_properties(api/edge.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_
 foreach(back_end hip metal opencl streams vulkan)
   add_subdirectory(runtime/${back_end})
 endforeach()
+add_subdirectory(store)
 
 # Everything, for the command and the tests. The naive evaluator is of no use to the shared library.
 add_library(loomfft_objects STATIC algebra/evaluate.cpp)

@@ -25,6 +25,9 @@ loomfft_add_test(library_test
   fusion_test.cpp planner_test.cpp property_test.cpp source_test.cpp storage_test.cpp wide_test.cpp)
 set_source_files_properties(source_test.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_CXX="${CMAKE_CXX_COMPILER}")
 target_sources(library_test PRIVATE api_convolution_test.cpp api_fused_test.cpp)
+target_sources(library_test PRIVATE store/export_test.cpp store/folder_test.cpp store/tuning_test.cpp)
+set_source_files_properties(store/export_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS LOOMFFT_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/store/version1")
 loomfft_add_test(allocation_test api_allocation_test.cpp)
 if(CUDAToolkit_FOUND)
   target_sources(library_test PRIVATE cuda_test.cpp)

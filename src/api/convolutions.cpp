@@ -4,6 +4,7 @@
 
 #include "api/convolution_problems.hpp"
 #include "api/launches.hpp"
+#include "api/planning.hpp"
 #include "api/problems.hpp"
 #include "core/convolution_checks.hpp"
 #include "exec/preview.hpp"
@@ -27,14 +28,17 @@ struct Filtered {
   }
 };
 
-std::shared_ptr<const Filtered> create(OpenDevice& open, const Convolution& wanted) {
-  const auto compile = [&] {
-    return making_room(open, [&] { return std::make_shared<const exec::CompiledConvolution>(open.device, wanted); });
-  };
+std::shared_ptr<const exec::CompiledConvolution> find_or_compile(OpenDevice& open,
+                                                                 const store::ConvolutionRequest& request) {
+  const auto compile = [&] { return making_room(open, [&] { return open.planning->compile(request); }); };
   const auto table_bytes = [](const exec::CompiledConvolution& compiled) {
     return compiled.round_trip().table_bytes() + (compiled.filter() != nullptr ? compiled.filter()->table_bytes() : 0);
   };
-  const auto compiled = open.convolutions.get(wanted, compile, table_bytes);
+  return open.convolutions.get(request.wanted, compile, table_bytes);
+}
+
+std::shared_ptr<const Filtered> with_room_for_filter(OpenDevice& open,
+                                                     const std::shared_ptr<const exec::CompiledConvolution>& compiled) {
   const std::int64_t bytes = compiled->spectrum_bytes();
   const auto allocate = [&] { return bytes > 0 ? runtime::Memory(open.device, bytes) : runtime::Memory(); };
   return std::make_shared<const Filtered>(Filtered{compiled, making_room(open, allocate), bytes});
@@ -83,6 +87,7 @@ using namespace loomfft::api;  // NOLINT(google-build-using-namespace)
 
 struct loom_convolution {  // NOLINT(readability-identifier-naming)
   std::shared_ptr<OpenDevice> open;
+  store::ConvolutionRequest request;
   std::shared_ptr<const Filtered> filtered;
   std::atomic<bool> has_filter = false;
   LazyText explanation{};
@@ -121,7 +126,36 @@ loom_status loom_convolution_create(loom_device* device, const loom_convolution_
   return guarded([&] {
     require(convolution, "convolution") = nullptr;
     const std::shared_ptr<OpenDevice>& open = require(device, "device").open;
-    *convolution = new loom_convolution{open, create(*open, read_convolution(problem, open->device->info().limits))};
+    Convolution wanted = read_convolution(problem, open->device->info().limits);
+    const store::ConvolutionRequest request = store::request_for(*problem, std::move(wanted));
+    *convolution = new loom_convolution{open, request, with_room_for_filter(*open, find_or_compile(*open, request))};
+  });
+}
+
+loom_status loom_convolution_export(const loom_convolution* convolution, void** data, uint64_t* bytes) {
+  return export_bytes(data, bytes, [&] {
+    const loom_convolution& whole = require(convolution, "convolution");
+    return store::export_plan(whole.request, *whole.filtered->compiled, *whole.open->device);
+  });
+}
+
+loom_status loom_convolution_import(loom_device* device, const void* data, uint64_t bytes,
+                                    loom_convolution** convolution) {
+  return guarded([&] {
+    require(convolution, "convolution") = nullptr;
+    const std::shared_ptr<OpenDevice>& open = require(device, "device").open;
+    const auto [request, restored] = store::import_plan<loom::ConvolutionProblem, Convolution>(
+        read_data(data, bytes), open->device,
+        [&](const loom::ConvolutionProblem& stated) { return read_convolution(stated, open->device->info().limits); });
+    const auto compiled = restored ? restored : find_or_compile(*open, request);
+    *convolution = new loom_convolution{open, request, with_room_for_filter(*open, compiled)};
+  });
+}
+
+loom_status loom_convolution_get_info(const loom_convolution* convolution, loom_plan_info* info) {
+  return guarded([&] {
+    const Problem& problem = round_trip_of(convolution).plan().problem;
+    describe_plan(problem, convolution->filtered->compiled->origin, info);
   });
 }
 

@@ -13,12 +13,23 @@
 #include "loomfft.h"
 #include "runtime/recording.hpp"
 
+namespace loom {
+struct Planning;
+}
+namespace loomfft::store {
+class Planning;
+}
+
 namespace loomfft::api {
 
-// A device and its plans, which all handles with its name share.
+// A device and its plans, which all handles that were opened by its name share.
 struct OpenDevice {
-  explicit OpenDevice(std::shared_ptr<runtime::Device> opened) : device(std::move(opened)) {}
+  explicit OpenDevice(const std::shared_ptr<runtime::Device>& opened);
+  OpenDevice(const std::shared_ptr<runtime::Device>& opened, const loom::Planning& options);
   std::shared_ptr<runtime::Device> device;
+  std::shared_ptr<store::Planning> planning;
+  // If this one only plans in another way: so that opening the name again still gives the same device.
+  std::shared_ptr<OpenDevice> original;
   Cache<Problem, exec::CompiledPlan> plans{64, 256 << 20};
   Cache<Convolution, exec::CompiledConvolution> convolutions{32, 128 << 20};
 };
@@ -90,8 +101,10 @@ auto making_room(OpenDevice& open, const Attempt& attempt) {
   } catch (const Error& error) {
     if (error.status() != Status::out_of_memory) throw;
   }
-  open.plans.clear();
-  open.convolutions.clear();
+  for (OpenDevice* keeper = &open; keeper != nullptr; keeper = keeper->original.get()) {
+    keeper->plans.clear();
+    keeper->convolutions.clear();
+  }
   return attempt();
 }
 

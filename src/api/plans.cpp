@@ -1,6 +1,7 @@
 // The C interface to plans and launches.
 #include "api/handles.hpp"
 #include "api/launches.hpp"
+#include "api/planning.hpp"
 #include "exec/preview.hpp"
 
 using namespace loomfft;       // NOLINT(google-build-using-namespace)
@@ -8,20 +9,49 @@ using namespace loomfft::api;  // NOLINT(google-build-using-namespace)
 
 struct loom_plan {  // NOLINT(readability-identifier-naming)
   std::shared_ptr<OpenDevice> open;
+  store::PlanRequest request;
   std::shared_ptr<const exec::CompiledPlan> compiled;
   LazyText explanation{};
   LazyText source{};
 };
 
+static std::shared_ptr<const exec::CompiledPlan> find_or_compile(OpenDevice& open, const store::PlanRequest& request) {
+  const auto compile = [&] { return making_room(open, [&] { return open.planning->compile(request); }); };
+  return open.plans.get(request.wanted, compile, std::mem_fn(&exec::CompiledPlan::table_bytes));
+}
+
 loom_status loom_plan_create(loom_device* device, const loom_problem* problem, loom_plan** plan) {
   return guarded([&] {
     require(plan, "plan") = nullptr;
     const std::shared_ptr<OpenDevice>& open = require(device, "device").open;
-    const Problem wanted = read_problem(problem);
-    const auto compile = [&] {
-      return making_room(*open, [&] { return std::make_shared<const exec::CompiledPlan>(open->device, wanted); });
-    };
-    *plan = new loom_plan{open, open->plans.get(wanted, compile, std::mem_fn(&exec::CompiledPlan::table_bytes))};
+    Problem wanted = read_problem(problem);
+    store::PlanRequest request = store::request_for(*problem, std::move(wanted));
+    auto compiled = find_or_compile(*open, request);
+    *plan = new loom_plan{open, std::move(request), std::move(compiled)};
+  });
+}
+
+loom_status loom_plan_export(const loom_plan* plan, void** data, uint64_t* bytes) {
+  return export_bytes(data, bytes, [&] {
+    const loom_plan& whole = require(plan, "plan");
+    return store::export_plan(whole.request, *whole.compiled, *whole.open->device);
+  });
+}
+
+loom_status loom_plan_import(loom_device* device, const void* data, uint64_t bytes, loom_plan** plan) {
+  return guarded([&] {
+    require(plan, "plan") = nullptr;
+    const std::shared_ptr<OpenDevice>& open = require(device, "device").open;
+    const auto [request, restored] = store::import_plan<loom::Problem, Problem>(
+        read_data(data, bytes), open->device, [](const loom::Problem& stated) { return read_problem(stated); });
+    *plan = new loom_plan{open, request, restored ? restored : find_or_compile(*open, request)};
+  });
+}
+
+loom_status loom_plan_get_info(const loom_plan* plan, loom_plan_info* info) {
+  return guarded([&] {
+    const exec::CompiledPlan& compiled = *require(plan, "plan").compiled;
+    describe_plan(compiled.plan().problem, compiled.origin, info);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "exec/compiled_convolution.hpp"
 
 #include "cpu/float_mode.hpp"
+#include "exec/compiled_image.hpp"
 
 namespace loomfft::exec {
 namespace {
@@ -22,6 +23,25 @@ CompiledConvolution::CompiledConvolution(const std::shared_ptr<runtime::Device>&
   if (convolution.filter_form == FilterForm::none) return;
   const cpu::FloatMode exact_constants(FE_DFL_ENV);
   filter_.emplace(device, plan::filter_problem(convolution, plan), plan::Choices{plan.choices.methods});
+}
+
+CompiledConvolution::CompiledConvolution(const ConvolutionImage& image, const std::shared_ptr<runtime::Device>& device,
+                                         const Convolution& convolution)
+    : round_trip_(image.plans.at(0), device, plan::round_trip_for(convolution, image.paddings)) {
+  if (convolution.filter_form == FilterForm::none) return;
+  const cpu::FloatMode exact_constants(FE_DFL_ENV);
+  filter_.emplace(image.plans.at(1), device, plan::filter_problem(convolution, round_trip_.plan()));
+}
+
+ConvolutionImage CompiledConvolution::image(std::int64_t most_table_bytes) const {
+  ConvolutionImage image{.plans = {round_trip_.image(most_table_bytes)}};
+  if (filter_) image.plans.push_back(filter_->image(most_table_bytes));
+  const Problem& problem = round_trip_.plan().problem;
+  for (std::size_t i = 0; i < problem.axes.size(); ++i) {
+    const std::optional<Blocks>& blocks = problem.round_trip->blocks[i];
+    image.paddings.push_back({problem.axes[i].extent, blocks && blocks->hop > 0});
+  }
+  return image;
 }
 
 std::int64_t CompiledConvolution::spectrum_bytes() const {

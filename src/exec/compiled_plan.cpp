@@ -5,6 +5,7 @@
 #include <future>
 
 #include "cpu/float_mode.hpp"
+#include "exec/compiled_image.hpp"
 #include "exec/tables.hpp"
 #include "kernel/generate.hpp"
 
@@ -17,22 +18,50 @@ CompiledPlan::CompiledPlan(std::shared_ptr<runtime::Device> device, const Proble
   const cpu::FloatMode exact_constants(FE_DFL_ENV);
   plan_ = plan::make_plan(problem, device_->info().limits, forced);
   algebra::TableSet tables;
-  if (auto* gpu = dynamic_cast<runtime::Gpu*>(device_.get())) {
-    while (const std::optional<Limits> allowed = compile_passes(*gpu, tables)) {
-      // A filter's bins must stay in the order that its round trip reads them in.
-      plan_ = plan::make_plan(problem, *allowed,
-                              problem.purpose == Purpose::transform ? plan::Choices() : plan::Choices{forced.methods});
-      passes_.clear();
-      tables = {};
-    }
-  } else {
-    for (const plan::Schedule& schedule : plan_.schedules)
-      passes_.push_back(cpu_runner(schedule, problem.precision, tables));
+  while (const std::optional<Limits> allowed = prepare_passes(tables, {})) {
+    // A filter's bins must stay in the order that its round trip reads them in.
+    plan_ = plan::make_plan(problem, *allowed,
+                            problem.purpose == Purpose::transform ? plan::Choices() : plan::Choices{forced.methods});
+    kernels_.clear();
+    passes_.clear();
+    tables = {};
   }
-  // An API may need something bound to every argument, even one that is never read.
-  if (tables.size() == 0) tables.place(algebra::TableView::roots(1, 0, 1));
-  tables_ = upload_tables(device_, tables, problem.precision);
-  table_bytes_ = tables.size() * element_bytes(problem.precision);
+  prepare_tables(tables, {});
+}
+
+CompiledPlan::CompiledPlan(const PlanImage& image, std::shared_ptr<runtime::Device> device, const Problem& problem)
+    : device_(std::move(device)) {
+  const cpu::FloatMode exact_constants(FE_DFL_ENV);
+  plan_ = plan::make_plan(problem, image.limits, image.choices);
+  algebra::TableSet tables;
+  if (prepare_passes(tables, image)) fail(Status::device, "the driver cannot run a kernel that it once could");
+  prepare_tables(tables, image);
+}
+
+PlanImage CompiledPlan::image(std::int64_t most_table_bytes) const {
+  PlanImage image{plan_.limits, plan_.choices};
+  for (const auto& kernel : kernels_) {
+    image.kernels.push_back(static_cast<const runtime::Gpu&>(*device_).images().of(*kernel));
+  }
+  if (table_bytes_ <= most_table_bytes) {
+    std::string bytes(table_bytes_, '\0');
+    device_->download(tables_.address(), bytes.data(), table_bytes_, device_->own_queue());
+    image.tables = Blob(std::move(bytes));
+  }
+  return image;
+}
+
+void CompiledPlan::prepare_tables(algebra::TableSet& tables, const PlanImage& stored) {
+  if (stored.tables.empty()) {
+    // An API may need something bound to every argument, even one that is never read.
+    if (tables.size() == 0) tables.place(algebra::TableView::roots(1, 0, 1));
+    tables_ = upload_tables(device_, tables, plan_.problem.precision);
+    table_bytes_ = tables.size() * element_bytes(plan_.problem.precision);
+  } else {
+    table_bytes_ = std::ssize(stored.tables.view());
+    tables_ = runtime::Memory(device_, table_bytes_);
+    device_->upload(tables_.address(), stored.tables.view().data(), table_bytes_, device_->own_queue());
+  }
   device_->check(std::array{tables_reach()}, device_->own_queue());
 }
 
@@ -40,22 +69,34 @@ Reach CompiledPlan::tables_reach() const {
   return {"the plan's table", tables_.address(), 0, table_bytes_, element_bytes(plan_.problem.precision)};
 }
 
-std::optional<Limits> CompiledPlan::compile_passes(runtime::Gpu& gpu, algebra::TableSet& tables) {
+std::optional<Limits> CompiledPlan::prepare_passes(algebra::TableSet& tables, const PlanImage& stored) {
+  auto* gpu = dynamic_cast<runtime::Gpu*>(device_.get());
+  if (gpu == nullptr) {
+    for (const plan::Schedule& schedule : plan_.schedules)
+      passes_.push_back(cpu_runner(schedule, plan_.problem.precision, tables));
+    return std::nullopt;
+  }
+  const auto is_missing = [](const runtime::KernelImage& image) { return image.bytes.empty(); };
+  const bool has_images = !stored.kernels.empty() && std::ranges::none_of(stored.kernels, is_missing);
   std::vector<std::future<std::shared_ptr<const runtime::Kernel>>> kernels;
   for (std::size_t i = 0; i < plan_.kernels.size(); ++i) {
+    // Writing a kernel also tells which tables it reads.
+    const auto code = std::make_shared<ir::Kernel>();
+    if (!has_images || stored.tables.empty()) *code = kernel::generate(plan_, i, tables);
     // This thread compiles the last kernel, and any for which no other thread can be had.
     const bool is_last = i + 1 == plan_.kernels.size();
     const std::launch policy = is_last ? std::launch::deferred : std::launch::async | std::launch::deferred;
-    kernels.push_back(std::async(policy, [&gpu, code = std::make_shared<ir::Kernel>(kernel::generate(
-                                                    plan_, i, tables))] { return gpu.compile(*code); }));
+    kernels.push_back(std::async(policy, [gpu, code, image = has_images ? &stored.kernels.at(i) : nullptr] {
+      return image != nullptr ? gpu->images().restore(*image) : gpu->compile(*code);
+    }));
   }
   if (!kernels.empty()) kernels.back().wait();
   for (std::size_t i = 0; i < plan_.kernels.size(); ++i) {
-    const std::shared_ptr<const runtime::Kernel> compiled = kernels[i].get();
-    if (auto allowed = runtime::limits_that_suit(gpu, *compiled, plan_.threads_of(plan_.kernels[i]), plan_.limits)) {
+    const std::shared_ptr<const runtime::Kernel>& compiled = kernels_.emplace_back(kernels[i].get());
+    if (auto allowed = runtime::limits_that_suit(*gpu, *compiled, plan_.threads_of(plan_.kernels[i]), plan_.limits)) {
       return allowed;
     }
-    passes_.push_back(gpu_runner(gpu, compiled, plan_, i));
+    passes_.push_back(gpu_runner(*gpu, compiled, plan_, i));
   }
   return std::nullopt;
 }

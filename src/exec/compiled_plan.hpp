@@ -12,10 +12,25 @@
 
 namespace loomfft::exec {
 
+struct PlanImage;
+
+// How a plan came about. loom_plan_info documents the fields.
+struct Origin {
+  bool is_restored = false;
+  bool is_tuned = false;
+  double seconds = 0;
+  double untuned_seconds = 0;
+};
+
 class CompiledPlan {
  public:
   // The problem must be valid.
   CompiledPlan(std::shared_ptr<runtime::Device> device, const Problem& problem, const plan::Choices& forced = {});
+  // The image must be of this problem. Throws if the driver no longer takes its kernels.
+  CompiledPlan(const PlanImage& image, std::shared_ptr<runtime::Device> device, const Problem& problem);
+
+  // Larger tables are left out.
+  [[nodiscard]] PlanImage image(std::int64_t most_table_bytes) const;
 
   // Checks every argument before it starts anything.
   void launch(const Launch& launch) const;
@@ -27,14 +42,19 @@ class CompiledPlan {
   [[nodiscard]] const runtime::Device& device() const { return *device_; }
   [[nodiscard]] std::int64_t table_bytes() const { return table_bytes_; }
 
+  Origin origin;
+
  private:
-  // Returns the limits to plan again with, if the driver cannot run some kernel as it is.
-  std::optional<Limits> compile_passes(runtime::Gpu& gpu, algebra::TableSet& tables);
+  // Returns the limits to plan again with, if the driver cannot run some kernel as it is. What `stored` has is not made
+  // again.
+  std::optional<Limits> prepare_passes(algebra::TableSet& tables, const PlanImage& stored);
+  void prepare_tables(algebra::TableSet& tables, const PlanImage& stored);
   [[nodiscard]] runtime::Reach tables_reach() const;
   void run(runtime::Commands& commands, Arrays arrays, std::int64_t count) const;
 
   std::shared_ptr<runtime::Device> device_;  // outlives the kernels
   plan::Plan plan_;
+  std::vector<std::shared_ptr<const runtime::Kernel>> kernels_;
   std::vector<PassRunner> passes_;
   runtime::Memory tables_;
   std::int64_t table_bytes_ = 0;

@@ -4,12 +4,12 @@
 
 namespace loomfft::exec {
 
-std::string preview_plan(const runtime::Device& device, const Problem& problem) {
-  return plan::explain(plan::make_plan(problem, device.info().limits));
+std::string preview_plan(const runtime::Device& device, const Problem& problem, const plan::Choices& forced) {
+  return plan::explain(plan::make_plan(problem, device.info().limits, forced));
 }
 
-std::string preview_source(const runtime::Gpu& gpu, const Problem& problem) {
-  return source_of(gpu, plan::make_plan(problem, gpu.info().limits));
+std::string preview_source(const runtime::Gpu& gpu, const Problem& problem, const plan::Choices& forced) {
+  return source_of(gpu, plan::make_plan(problem, gpu.info().limits, forced));
 }
 
 std::string source_of(const runtime::Device& device, const plan::Plan& plan) {

@@ -9,8 +9,8 @@
 
 namespace loomfft::exec {
 
-std::string preview_plan(const runtime::Device& device, const Problem& problem);
-std::string preview_source(const runtime::Gpu& gpu, const Problem& problem);
+std::string preview_plan(const runtime::Device& device, const Problem& problem, const plan::Choices& forced = {});
+std::string preview_source(const runtime::Gpu& gpu, const Problem& problem, const plan::Choices& forced = {});
 
 // The source of a plan's kernels. Throws if the device runs none.
 std::string source_of(const runtime::Device& device, const plan::Plan& plan);

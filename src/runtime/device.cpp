@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "print/printer.hpp"
+#include "runtime/kernel_images.hpp"
 #include "runtime/recording.hpp"
 
 namespace loomfft::runtime {
@@ -53,6 +54,11 @@ void check_submission(const Device& device, const Submission& submission) {
     fail(Status::invalid_argument, "wait_events holds a null: pass only valid events");
   }
 }
+
+Gpu::Gpu() : images_(std::make_unique<KernelImages>(*this)) {}
+Gpu::~Gpu() = default;
+
+std::shared_ptr<const Kernel> Gpu::compile(const ir::Kernel& kernel) { return images_->compile(kernel); }
 
 std::string Gpu::source(const ir::Kernel& kernel) const { return print::source(kernel, dialect()); }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,7 @@
 
 namespace loomfft::runtime {
 
+class KernelImages;
 class Recording;
 
 // A place in device memory: the API's own handle, and bytes from its start.
@@ -83,6 +85,9 @@ class Kernel {
   // subgroups do not suit ir::Kernel::subgroup. Then the kernel cannot be launched.
   [[nodiscard]] virtual int allowed_threads() const = 0;
   [[nodiscard]] virtual bool has_its_subgroups() const { return true; }
+
+  // What Gpu::load_image takes to make it again. Empty if there is nothing of the kind.
+  [[nodiscard]] virtual std::string image() const { return {}; }
 };
 
 // The work of one launch. Each kernel sees the results of those before it, and of the queue's earlier work; and the
@@ -156,13 +161,27 @@ class Memory {
 
 class Gpu : public Device {
  public:
+  Gpu();
+  ~Gpu() override;
+
   [[nodiscard]] virtual const print::Dialect& dialect() const = 0;
 
   // Compiles `source`, which has the name, the threads and the arguments of `kernel`, whose code is not looked at.
   virtual std::shared_ptr<const Kernel> load(const ir::Kernel& kernel, const std::string& source) = 0;
+  // The same from Kernel::image, which by default is the source.
+  virtual std::shared_ptr<const Kernel> load_image(const ir::Kernel& kernel, std::string_view image) {
+    return load(kernel, std::string(image));
+  }
+  // Whatever else an image depends on than the description and the limits, such as the compiler's version.
+  [[nodiscard]] virtual std::string toolchain() const { return {}; }
 
   [[nodiscard]] std::string source(const ir::Kernel& kernel) const;
-  std::shared_ptr<const Kernel> compile(const ir::Kernel& kernel) { return load(kernel, source(kernel)); }
+  // Takes an imported image instead, if there is one of this very kernel.
+  std::shared_ptr<const Kernel> compile(const ir::Kernel& kernel);
+  [[nodiscard]] KernelImages& images() const { return *images_; }
+
+ private:
+  std::unique_ptr<KernelImages> images_;
 };
 
 // Nothing if the driver can run the kernel with `threads`. Otherwise the limits to generate it again with.

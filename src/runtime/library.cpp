@@ -2,9 +2,44 @@
 
 #include <dlfcn.h>
 
+#include <filesystem>
+
 #include "core/error.hpp"
 
 namespace loomfft::runtime {
+namespace {
+
+// Where the system looks for a name without a folder, apart from its index.
+std::vector<std::filesystem::path> search_folders() {
+  std::vector<std::filesystem::path> folders;
+#ifdef __GLIBC__
+  void* program = dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo sizes{};
+  if (program == nullptr || dlinfo(program, RTLD_DI_SERINFOSIZE, &sizes) != 0) return folders;
+  std::vector<Dl_serinfo> room(sizes.dls_size / sizeof sizes + 1, sizes);
+  if (dlinfo(program, RTLD_DI_SERINFO, room.data()) != 0) return folders;
+  const Dl_serpath* paths = room.front().dls_serpath;
+  for (unsigned i = 0; i < sizes.dls_cnt; ++i) folders.emplace_back(paths[i].dls_name);
+#endif
+  return folders;
+}
+
+}  // namespace
+
+std::optional<std::string> Library::identify(const std::vector<std::string>& candidates) {
+  const std::vector<std::filesystem::path> searched = search_folders();
+  const std::vector<std::filesystem::path> here{"."};
+  for (const std::string& candidate : candidates) {
+    for (const std::filesystem::path& folder : candidate.find('/') == std::string::npos ? searched : here) {
+      std::error_code error;
+      const std::uintmax_t bytes = std::filesystem::file_size(folder / candidate, error);
+      if (error) continue;
+      return fmt::format("{} of {} bytes", std::filesystem::canonical(folder / candidate, error).filename().string(),
+                         bytes);
+    }
+  }
+  return std::nullopt;
+}
 
 std::optional<Library> Library::load(const std::vector<std::string>& candidates, std::string& why) {
   for (const std::string& candidate : candidates) {

@@ -13,6 +13,10 @@ class Library {
   // Loads the first of these names or paths that the system can. Otherwise `why` says what went wrong with the first.
   static std::optional<Library> load(const std::vector<std::string>& candidates, std::string& why);
 
+  // The real name and the size of the file that `load` would probably take, without the time that loading takes.
+  // Nothing if only the system's own index knows where it is.
+  static std::optional<std::string> identify(const std::vector<std::string>& candidates);
+
   // Throws if the library has no such function.
   template <class Function>
   void bind(Function*& function, const char* name) const {

@@ -43,4 +43,5 @@ class Command:
 def loomfft(tmp_path, monkeypatch):
     command = Command(Path(os.environ["LOOMFFT_COMMAND"]).resolve())
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOOMFFT_CACHE_DIR", "")
     return command

@@ -6,6 +6,7 @@
 #include "check/random.hpp"
 #include "hip/mock.hpp"
 #include "kernel/generate.hpp"
+#include "loomfft_planning.hpp"
 #include "print/printer.hpp"
 #include "runtime/hip/compiler.hpp"
 #include "runtime/hip/driver.hpp"
@@ -249,6 +250,15 @@ TEST_F(Hip, ScratchLastsUntilItsStreamIsDoneWithIt) {
   for (const int i : {0, 1}) plan.execute(data.at(i), data.at(i), streams.at(i).get());
   EXPECT_EQ(data[0].to_vector(), signal(0));  // the default stream waits for neither
   for (const int i : {1, 0}) EXPECT_TRUE(is_spectrum(data.at(i).to_vector(streams.at(i).get()), i));
+}
+
+TEST_F(Hip, AnExportHoldsTheCodeObjects) {
+  const loom::Device device("hip");
+  const loom::Plan plan = two_passes(device);
+  EXPECT_EQ(loom::import_kernels(device, loom::export_kernels(device)), 2);
+  const std::vector<std::byte> bytes = loom::export_plan(plan);
+  EXPECT_THAT(std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()), HasSubstr("\177ELF"));
+  EXPECT_TRUE(loom::info_of(loom::import_plan(device, bytes)).is_restored);
 }
 
 TEST_F(Hip, PlanningAndAFirstLaunchWorkInsideACapture) {

@@ -11,6 +11,7 @@
 #include "loomfft_collectives.hpp"
 #include "metal/mock.hpp"
 #include "runtime/metal/metal.hpp"
+#include "support/bits.hpp"
 #include "support/devices.hpp"
 
 namespace loomfft::test::mock {
@@ -238,6 +239,17 @@ TEST_F(Metal, PlansAgainWhenAPipelineAllowsFewerThreads) {
   const loom::Device device("metal");
   EXPECT_EQ(failure_of(device, batched(2, {2048})), "");
   EXPECT_GT(gpu->compilations, gpu->dispatches);
+}
+
+TEST_F(Metal, AnExportHoldsTheSource) {
+  const loom::Device device("metal");
+  const check::Trial trial{.problem = batched(2, {24})};
+  const loom::Plan plan(device, trial.problem);
+  const std::vector<std::byte> bytes = loom::export_plan(plan);
+  EXPECT_THAT(std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()), HasSubstr(plan.source()));
+  const loom::Plan again = loom::import_plan(device, bytes);
+  EXPECT_TRUE(loom::info_of(again).is_restored);
+  EXPECT_TRUE(bits_of(device, again, trial) == bits_of(device, plan, trial));
 }
 
 TEST_F(Metal, KnowsWhetherAPipelineHasItsSubgroups) {

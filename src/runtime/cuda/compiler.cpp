@@ -64,6 +64,12 @@ const Nvrtc& nvrtc(int driver_major) {
 
 const streams::Compiler& compiler(int driver_major) { return nvrtc(driver_major); }
 
+const std::string& compiler_identity(int driver_major) {
+  static const auto& identity = *new std::string(streams::identify(
+      candidates(driver_major), [&]() -> const streams::Compiler& { return compiler(driver_major); }));
+  return identity;
+}
+
 Binary compile(const std::string& source, int architecture, int driver_major) {
   const Nvrtc& api = nvrtc(driver_major);
   const auto later = std::ranges::upper_bound(api.architectures, architecture);

@@ -14,5 +14,7 @@ Binary compile(const std::string& source, int architecture, int driver_major);
 
 // The one that `compile` uses. Throws if there is none.
 const streams::Compiler& compiler(int driver_major);
+// Tells it from other versions, mostly without loading it.
+const std::string& compiler_identity(int driver_major);
 
 }  // namespace loomfft::runtime::cuda

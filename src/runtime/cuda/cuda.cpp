@@ -84,6 +84,7 @@ class CudaGpu final : public streams::StreamGpu {
   }
 
   [[nodiscard]] const print::Dialect& dialect() const override { return print::cuda; }
+  [[nodiscard]] std::string toolchain() const override { return compiler_identity(api_.version / 1000); }
 
  private:
   CudaGpu(const Owned& context, int device)
@@ -94,9 +95,13 @@ class CudaGpu final : public streams::StreamGpu {
     if (attribute(device, has_memory_pools) != 0) make_pool(device);
   }
 
-  [[nodiscard]] std::shared_ptr<const Kernel> build(const ir::Kernel& kernel,
-                                                    const std::string& source) const override {
-    return load_kernel(handle(), architecture_, kernel, source);
+  [[nodiscard]] std::shared_ptr<const Binary> build(const std::string& source) const override {
+    return streams::compile_once(fmt::format("sm_{}", architecture_), source,
+                                 [&] { return cuda::compile(source, architecture_, api_.version / 1000); });
+  }
+  [[nodiscard]] std::shared_ptr<const Kernel> load_binary(const ir::Kernel& kernel,
+                                                          std::shared_ptr<const Binary> binary) const override {
+    return load_kernel(handle(), kernel, std::move(binary));
   }
 
   void check_allocated(const Reach& reach) const {

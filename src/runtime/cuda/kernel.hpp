@@ -1,4 +1,4 @@
-// Makes CUDA source into a kernel that one context can launch.
+// Makes compiled code into a kernel that one context can launch.
 #pragma once
 
 #include "runtime/cuda/driver.hpp"
@@ -6,8 +6,7 @@
 
 namespace loomfft::runtime::cuda {
 
-// `architecture` is 90 for sm_90.
-std::shared_ptr<const Kernel> load_kernel(Handle context, int architecture, const ir::Kernel& kernel,
-                                          const std::string& source);
+std::shared_ptr<const Kernel> load_kernel(Handle context, const ir::Kernel& kernel,
+                                          std::shared_ptr<const streams::Binary> binary);
 
 }  // namespace loomfft::runtime::cuda

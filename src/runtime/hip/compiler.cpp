@@ -39,6 +39,12 @@ const streams::Compiler& compiler(int runtime_major, const std::string& runtime_
   return hiprtc;
 }
 
+const std::string& compiler_identity(int runtime_major, const std::string& runtime_library) {
+  const auto loaded = [&]() -> const streams::Compiler& { return compiler(runtime_major, runtime_library); };
+  static const auto& identity = *new std::string(streams::identify(candidates(runtime_major, runtime_library), loaded));
+  return identity;
+}
+
 streams::Binary compile(const std::string& source, const std::string& architecture, int runtime_major,
                         const std::string& runtime_library) {
   const streams::Compiler& hiprtc = compiler(runtime_major, runtime_library);

@@ -18,5 +18,7 @@ streams::Binary compile(const std::string& source, const std::string& architectu
 
 // The one that `compile` uses. Throws if there is none.
 const streams::Compiler& compiler(int runtime_major, const std::string& runtime_library);
+// Tells it from other versions, mostly without loading it.
+const std::string& compiler_identity(int runtime_major, const std::string& runtime_library);
 
 }  // namespace loomfft::runtime::hip

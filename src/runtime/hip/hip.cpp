@@ -86,6 +86,7 @@ class HipGpu final : public streams::StreamGpu {
   }
 
   [[nodiscard]] const print::Dialect& dialect() const override { return print::hip; }
+  [[nodiscard]] std::string toolchain() const override { return compiler_identity(api_.major, api_.library); }
 
  private:
   struct Range {
@@ -93,11 +94,13 @@ class HipGpu final : public streams::StreamGpu {
     std::size_t size = 0;
   };
 
-  [[nodiscard]] std::shared_ptr<const Kernel> build(const ir::Kernel& kernel,
-                                                    const std::string& source) const override {
-    const auto binary = streams::compile_once(
-        architecture_, source, [&] { return hip::compile(source, architecture_, api_.major, api_.library); });
-    return std::make_shared<const streams::LoadedKernel>(api_, handle(), kernel, binary);
+  [[nodiscard]] std::shared_ptr<const streams::Binary> build(const std::string& source) const override {
+    return streams::compile_once(architecture_, source,
+                                 [&] { return hip::compile(source, architecture_, api_.major, api_.library); });
+  }
+  [[nodiscard]] std::shared_ptr<const Kernel> load_binary(
+      const ir::Kernel& kernel, std::shared_ptr<const streams::Binary> binary) const override {
+    return std::make_shared<const streams::LoadedKernel>(api_, handle(), kernel, std::move(binary));
   }
 
   // Early versions would allocate at once, and leave the graph with memory that has been freed.

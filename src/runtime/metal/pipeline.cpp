@@ -43,6 +43,7 @@ Owned<MTL::ComputePipelineState> compile(MTL::Device* device, const std::string&
 
 Pipeline::Pipeline(MTL::Device* device, const ir::Kernel& kernel, const std::string& source)
     : state_(compile(device, kernel.name, source)),
+      source_(source),
       element_bytes_(kernel.argument_bytes()),
       threads_(kernel.threads),
       allowed_threads_(static_cast<int>(state_->maxTotalThreadsPerThreadgroup())),

@@ -14,6 +14,8 @@ class Pipeline final : public Kernel {
 
   [[nodiscard]] int allowed_threads() const override { return allowed_threads_; }
   [[nodiscard]] bool has_its_subgroups() const override { return has_its_subgroups_; }
+  // The system's own cache recognises it.
+  [[nodiscard]] std::string image() const override { return source_; }
 
   // The arguments are as in Commands::run.
   void encode(MTL::ComputeCommandEncoder* encoder, std::int64_t groups, std::span<const Reach> buffers,
@@ -21,6 +23,7 @@ class Pipeline final : public Kernel {
 
  private:
   Owned<MTL::ComputePipelineState> state_;
+  std::string source_;
   std::vector<int> element_bytes_;  // of each buffer argument
   int threads_;
   int allowed_threads_;

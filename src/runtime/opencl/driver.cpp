@@ -34,6 +34,8 @@ Driver bind_all(const Library& library) {
   library.bind(api.memory_info, "clGetMemObjectInfo");
   library.bind(api.release_memory, "clReleaseMemObject");
   library.bind(api.create_program, "clCreateProgramWithSource");
+  library.bind(api.create_program_from_binary, "clCreateProgramWithBinary");
+  library.bind(api.program_info, "clGetProgramInfo");
   library.bind(api.build_program, "clBuildProgram");
   library.bind(api.build_info, "clGetProgramBuildInfo");
   library.bind(api.release_program, "clReleaseProgram");

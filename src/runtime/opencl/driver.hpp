@@ -47,6 +47,8 @@ struct Driver {
   decltype(&clReleaseMemObject) release_memory;
 
   decltype(&clCreateProgramWithSource) create_program;
+  decltype(&clCreateProgramWithBinary) create_program_from_binary;
+  decltype(&clGetProgramInfo) program_info;
   decltype(&clBuildProgram) build_program;
   decltype(&clGetProgramBuildInfo) build_info;
   decltype(&clReleaseProgram) release_program;

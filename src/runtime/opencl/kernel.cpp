@@ -17,10 +17,18 @@ int nvidia_registers(const Limits& limits, const ir::Kernel& kernel) {
   return std::clamp(limits.registers_per_unit / (4 * 32 * warps_in_quarter) / 8 * 8, 32, limits.max_registers);
 }
 
+Owned<cl_program> unbuilt(cl_context context, const Hardware& hardware, const Program& program) {
+  const char* text = program.text.c_str();
+  if (!program.is_binary) return create("making a program", driver().create_program, context, 1, &text, nullptr);
+  const auto* binary = reinterpret_cast<const unsigned char*>(text);
+  const std::size_t size = program.text.size();
+  return create("loading a program", driver().create_program_from_binary, context, 1, &hardware.device, &size, &binary,
+                nullptr);
+}
+
 Owned<cl_program> build(cl_context context, const Hardware& hardware, const Program& program) {
   const Driver& api = driver();
-  const char* text = program.text.c_str();
-  Owned<cl_program> built = create("making a program", api.create_program, context, 1, &text, nullptr);
+  Owned<cl_program> built = unbuilt(context, hardware, program);
   const cl_int result = api.build_program(built.get(), 1, &hardware.device, program.options.c_str(), nullptr, nullptr);
   if (result == CL_BUILD_PROGRAM_FAILURE || result == CL_INVALID_BINARY || result == CL_INVALID_BUILD_OPTIONS) {
     fail(Status::device, "the OpenCL compiler of {} failed, given {}: {:.2000}", hardware.description, program.options,
@@ -64,7 +72,8 @@ Program program_for(const Hardware& hardware, const ir::Kernel& kernel, const st
 }
 
 BuiltKernel::BuiltKernel(cl_context context, const Hardware& hardware, const ir::Kernel& kernel, const Program& program)
-    : program_(build(context, hardware, program)),
+    : device_(hardware.device),
+      program_(build(context, hardware, program)),
       kernel_(create("finding a kernel", driver().create_kernel, program_.get(), kernel.name.c_str())),
       threads_(kernel.threads) {
   for (const ir::Buffer& buffer : kernel.buffers) {
@@ -86,6 +95,22 @@ BuiltKernel::BuiltKernel(cl_context context, const Hardware& hardware, const ir:
     }
   }
   if (kernel.subgroup > 0) has_its_subgroups_ = subgroups_suit(hardware, kernel_.get(), kernel);
+}
+
+// A program lists all the devices of its context, though it was built for one.
+std::string BuiltKernel::image() const {
+  const auto info = driver().program_info;
+  const auto devices = query_list<cl_device_id>(info, program_.get(), CL_PROGRAM_DEVICES);
+  const auto sizes = query_list<std::size_t>(info, program_.get(), CL_PROGRAM_BINARY_SIZES);
+  const std::size_t own = std::ranges::find(devices, device_) - devices.begin();
+  if (own == devices.size() || sizes.size() != devices.size()) return {};
+  std::vector<std::string> binaries(sizes.size());
+  std::vector<char*> places(sizes.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i) places[i] = binaries[i].assign(sizes[i], '\0').data();
+  if (info(program_.get(), CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(), nullptr) != CL_SUCCESS) {
+    return {};
+  }
+  return binaries[own];
 }
 
 void BuiltKernel::enqueue(cl_command_queue queue, std::int64_t groups, std::span<const Reach> buffers,

@@ -11,6 +11,7 @@ namespace loomfft::runtime::opencl {
 struct Program {
   std::string options;
   std::string text;
+  bool is_binary = false;  // whether the text is the image of a kernel
   bool operator==(const Program&) const = default;
 };
 
@@ -22,12 +23,14 @@ class BuiltKernel final : public Kernel {
 
   [[nodiscard]] int allowed_threads() const override { return allowed_threads_; }
   [[nodiscard]] bool has_its_subgroups() const override { return has_its_subgroups_; }
+  [[nodiscard]] std::string image() const override;
 
   // `done` may be null.
   void enqueue(cl_command_queue queue, std::int64_t groups, std::span<const Reach> buffers,
                std::span<const std::int64_t> scalars, std::span<const cl_event> after, cl_event* done) const;
 
  private:
+  cl_device_id device_;
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
   mutable std::mutex arguments_;  // a cl_kernel holds one set of them, until it is enqueued

@@ -182,6 +182,12 @@ class OpenclGpu final : public Gpu {
         [&](const Kernel&) { return std::ssize(text); });
   }
 
+  // NVIDIA's binary is only PTX, whose assembler needs the options again.
+  std::shared_ptr<const Kernel> load_image(const ir::Kernel& kernel, std::string_view image) override {
+    const Program program{program_for(hardware_, kernel, "").options, std::string(image), true};
+    return std::make_shared<const BuiltKernel>(context_.get(), hardware_, kernel, program);
+  }
+
  private:
   [[nodiscard]] Owned<cl_command_queue> new_queue(cl_command_queue_properties properties) const {
     return create("making a queue", api_.create_queue, context_.get(), hardware_.device, properties);

@@ -45,6 +45,12 @@ Binary Compiler::compile(const std::string& source, const char* file, std::span<
   return {fetch(program, output), log};
 }
 
+std::string identify(const std::vector<std::string>& candidates, const std::function<const Compiler&()>& load) {
+  if (std::optional<std::string> file = Library::identify(candidates)) return *file;
+  const Compiler& compiler = load();
+  return fmt::format("version {}.{}", compiler.major, compiler.minor);
+}
+
 std::shared_ptr<const Binary> compile_once(const std::string& target, const std::string& source,
                                            const std::function<Binary()>& compile) {
   static auto& binaries = *new Cache<std::pair<std::string, std::string>, Binary>(1024, 64 << 20);

@@ -39,6 +39,9 @@ class Compiler {
   int (*compile_program_)(void*, int, const char* const*) = nullptr;
 };
 
+// Tells the compiler among these candidates from other versions. It calls `load` only if it must.
+std::string identify(const std::vector<std::string>& candidates, const std::function<const Compiler&()>& load);
+
 // Compiled code outlives devices, so that opening one again compiles nothing.
 std::shared_ptr<const Binary> compile_once(const std::string& target, const std::string& source,
                                            const std::function<Binary()>& compile);

@@ -100,7 +100,11 @@ std::vector<double> StreamGpu::time(const std::function<void(void*)>& work, int 
 
 std::shared_ptr<const Kernel> StreamGpu::load(const ir::Kernel& kernel, const std::string& source) {
   return kernels_.get(
-      source, [&] { return build(kernel, source); }, [&](const Kernel&) { return std::ssize(source); });
+      source, [&] { return load_binary(kernel, build(source)); }, [&](const Kernel&) { return std::ssize(source); });
+}
+
+std::shared_ptr<const Kernel> StreamGpu::load_image(const ir::Kernel& kernel, std::string_view image) {
+  return load_binary(kernel, std::make_shared<const Binary>(Binary{std::string(image)}));
 }
 
 bool StreamGpu::is_capturing(Handle stream) const {

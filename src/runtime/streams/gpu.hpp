@@ -3,6 +3,7 @@
 
 #include "core/cache.hpp"
 #include "runtime/device.hpp"
+#include "runtime/streams/compiler.hpp"
 #include "runtime/streams/driver.hpp"
 
 namespace loomfft::runtime::streams {
@@ -20,13 +21,15 @@ class StreamGpu : public Gpu {
   void submit(const Submission& submission, const std::function<void(Commands&)>& work) final;
   std::vector<double> time(const std::function<void(void*)>& work, int repeats) final;
   std::shared_ptr<const Kernel> load(const ir::Kernel& kernel, const std::string& source) final;
+  std::shared_ptr<const Kernel> load_image(const ir::Kernel& kernel, std::string_view image) final;
 
  protected:
   StreamGpu(const Driver& api, Owned context, DeviceInfo info);
 
+  [[nodiscard]] virtual std::shared_ptr<const Binary> build(const std::string& source) const = 0;
   // Returns a LoadedKernel.
-  [[nodiscard]] virtual std::shared_ptr<const Kernel> build(const ir::Kernel& kernel,
-                                                            const std::string& source) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const Kernel> load_binary(const ir::Kernel& kernel,
+                                                                  std::shared_ptr<const Binary> binary) const = 0;
   // Throws if this stream cannot have memory from the pool.
   virtual void check_borrowing(Handle /*stream*/) const {}
 

@@ -12,6 +12,7 @@ class LoadedKernel final : public Kernel {
   LoadedKernel(const Driver& api, Handle context, const ir::Kernel& kernel, std::shared_ptr<const Binary> binary);
 
   [[nodiscard]] int allowed_threads() const override { return allowed_threads_; }
+  [[nodiscard]] std::string image() const override { return binary_->image; }
   [[nodiscard]] Handle function() const { return function_; }
   // The context must be current.
   void launch(void* queue, std::int64_t groups, std::span<const Reach> buffers,

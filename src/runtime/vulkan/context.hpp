@@ -54,7 +54,7 @@ void chain(Head& head, Next& next) {
   F(vkDestroyQueryPool) F(vkDestroyShaderModule) F(vkDeviceWaitIdle) F(vkEndCommandBuffer) F(vkFreeMemory) \
   F(vkGetBufferMemoryRequirements) F(vkGetDeviceQueue) F(vkGetFenceStatus) F(vkGetQueryPoolResults) F(vkMapMemory) \
   F(vkQueueSubmit) F(vkResetCommandPool) F(vkResetDescriptorPool) F(vkResetFences) F(vkUpdateDescriptorSets) \
-  F(vkWaitForFences)
+  F(vkGetPipelineCacheData) F(vkWaitForFences)
 // clang-format on
 
 #define LOOMFFT_DECLARE(name) PFN_##name name = nullptr;

@@ -1,5 +1,8 @@
 #include "runtime/vulkan/gpu.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -19,9 +22,6 @@ using Code = std::vector<std::uint32_t>;
 
 // Copies pass through two host buffers of at most this size: the host works on one while the device has the other.
 constexpr std::int64_t piece_bytes = 8 << 20;
-
-// A VkPipelineCache never forgets, so our own is replaced after this many pipelines.
-constexpr int pipelines_per_cache = 1024;
 
 // Compiled code outlives devices, and suits them all.
 std::shared_ptr<const Code> compile_once(const std::string& source) {
@@ -160,13 +160,21 @@ class VulkanGpu final : public Gpu {
   }
 
   std::shared_ptr<const Kernel> make_pipeline(const ir::Kernel& kernel, std::span<const std::uint32_t> code) {
-    if (callers_cache_ != VK_NULL_HANDLE) return std::make_shared<Pipeline>(context_, kernel, code, callers_cache_);
-    return std::make_shared<Pipeline>(context_, kernel, code, own_cache().get());
+    return std::make_shared<Pipeline>(context_, kernel, code, callers_cache_);
+  }
+
+  std::shared_ptr<const Kernel> load_image(const ir::Kernel& kernel, std::string_view image) override {
+    return Pipeline::from_image(context_, kernel, image, callers_cache_);
+  }
+
+  [[nodiscard]] std::string toolchain() const override {
+    const VkPhysicalDeviceProperties& properties = context_.hardware.properties;
+    return fmt::format("{}, driver {} {:02x}, with {}", compiler_identity(), properties.driverVersion,
+                       fmt::join(properties.pipelineCacheUUID, ""),
+                       context_.uses_addresses ? "addresses" : "descriptors");
   }
 
  private:
-  using SharedCache = std::shared_ptr<std::remove_pointer_t<VkPipelineCache>>;
-
   class ForOwnQueue final : public Recorder {
    public:
     ForOwnQueue(VulkanGpu& gpu, Batch& batch) : Recorder(gpu.context_, batch.commands), gpu_(gpu), batch_(batch) {}
@@ -209,16 +217,6 @@ class VulkanGpu final : public Gpu {
     scratch_ = buffer;
     if (bytes <= info().memory_bytes / 16) kept_scratch_ = buffer;
     return buffer;
-  }
-
-  SharedCache own_cache() {
-    const std::lock_guard lock(mutex_);
-    if (!own_cache_ || ++cached_pipelines_ == pipelines_per_cache) {
-      own_cache_ = context_.make(context_.api.vkCreatePipelineCache, context_.api.vkDestroyPipelineCache,
-                                 {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO}, "making a pipeline cache");
-      cached_pipelines_ = 0;
-    }
-    return own_cache_;
   }
 
   // Vulkan does not tell the size of the caller's buffer, but the memory that it needs is at least that.
@@ -272,12 +270,10 @@ class VulkanGpu final : public Gpu {
   VkPipelineCache callers_cache_;
   Cache<std::pair<int, std::string>, Kernel> kernels_{256, 64 << 20};
 
-  std::mutex mutex_;  // for these five
+  std::mutex mutex_;  // for these three
   std::unordered_map<void*, std::shared_ptr<const Buffer>> buffers_;
   std::weak_ptr<const Buffer> scratch_;
   std::shared_ptr<const Buffer> kept_scratch_;
-  SharedCache own_cache_;
-  int cached_pipelines_ = 0;
 
   std::mutex staging_mutex_;
   std::array<std::shared_ptr<const Buffer>, 2> staging_;

@@ -1,12 +1,13 @@
 #include "runtime/vulkan/pipeline.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace loomfft::runtime::vulkan {
 
 Pipeline::Pipeline(const Context& context, const ir::Kernel& kernel, std::span<const std::uint32_t> code,
-                   VkPipelineCache cache)
-    : allowed_threads_(context.info.limits.max_threads) {
+                   VkPipelineCache callers_cache, std::string_view cached)
+    : context_(context), code_(code.begin(), code.end()), allowed_threads_(context.info.limits.max_threads) {
   const Limits& limits = context.info.limits;
   if (kernel.shared_bytes() > limits.tile_bytes) {
     fail(Status::unsupported, "kernel {} needs {} bytes of shared memory, and {} has {}: use fewer", kernel.name,
@@ -42,9 +43,40 @@ Pipeline::Pipeline(const Context& context, const ir::Kernel& kernel, std::span<c
   stage.module = module.get();
   const VkComputePipelineCreateInfo create_info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stage, .layout = layout()};
+  if (callers_cache == VK_NULL_HANDLE) {
+    cache_ = context.make(api.vkCreatePipelineCache, api.vkDestroyPipelineCache,
+                          {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                           .initialDataSize = cached.size(),
+                           .pInitialData = cached.data()},
+                          "making a pipeline cache");
+  }
+  VkPipelineCache cache = cache_ ? cache_.get() : callers_cache;
   VkPipeline made = VK_NULL_HANDLE;
   check(api.vkCreateComputePipelines(context.device, cache, 1, &create_info, nullptr, &made), "compiling a kernel");
   pipeline_ = {made, {context.device, api.vkDestroyPipeline}};
+}
+
+std::shared_ptr<Pipeline> Pipeline::from_image(const Context& context, const ir::Kernel& kernel, std::string_view image,
+                                               VkPipelineCache callers_cache) {
+  std::uint32_t words = 0;
+  image.copy(reinterpret_cast<char*>(&words), sizeof words);
+  ensure(words > 0 && words < image.size() / sizeof words, "an image holds its SPIR-V");
+  std::vector<std::uint32_t> code(words);
+  std::memcpy(code.data(), image.data() + sizeof words, words * sizeof words);
+  const std::string cached(image.substr((1 + words) * sizeof words));  // aligned, for the driver's sake
+  return std::make_shared<Pipeline>(context, kernel, code, callers_cache, cached);
+}
+
+std::string Pipeline::image() const {
+  const auto words = static_cast<std::uint32_t>(code_.size());
+  std::string image(reinterpret_cast<const char*>(&words), sizeof words);
+  image.append(reinterpret_cast<const char*>(code_.data()), words * sizeof words);
+  const auto get = context_.api.vkGetPipelineCacheData;
+  std::size_t size = 0;
+  if (!cache_ || get(context_.device, cache_.get(), &size, nullptr) != VK_SUCCESS) return image;
+  std::string cached(size, '\0');
+  if (get(context_.device, cache_.get(), &size, cached.data()) == VK_SUCCESS) image.append(cached, 0, size);
+  return image;
 }
 
 void Pipeline::place_arguments(const Context& context, const ir::Kernel& kernel) {

@@ -18,11 +18,16 @@ class Pipeline final : public Kernel, public std::enable_shared_from_this<Pipeli
     std::uint32_t bytes;
   };
 
+  // Without the caller's cache it has one for itself alone, which starts with `cached` and becomes part of its image.
   Pipeline(const Context& context, const ir::Kernel& kernel, std::span<const std::uint32_t> code,
-           VkPipelineCache cache);
+           VkPipelineCache callers_cache, std::string_view cached = {});
+  static std::shared_ptr<Pipeline> from_image(const Context& context, const ir::Kernel& kernel, std::string_view image,
+                                              VkPipelineCache callers_cache);
 
   [[nodiscard]] int allowed_threads() const override { return allowed_threads_; }
   [[nodiscard]] bool has_its_subgroups() const override { return has_its_subgroups_; }
+  // The number of SPIR-V words, those words, and the data of its own cache.
+  [[nodiscard]] std::string image() const override;
 
   // Null if one of those two answers rules the kernel out.
   [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
@@ -38,6 +43,8 @@ class Pipeline final : public Kernel, public std::enable_shared_from_this<Pipeli
   void place_arguments(const Context& context, const ir::Kernel& kernel);
   void make_layouts(const Context& context);
 
+  const Context& context_;
+  std::vector<std::uint32_t> code_;
   int allowed_threads_;
   bool has_its_subgroups_ = true;
   std::vector<int> element_bytes_;
@@ -45,6 +52,7 @@ class Pipeline final : public Kernel, public std::enable_shared_from_this<Pipeli
   std::uint32_t constant_bytes_ = 0;
   Owned<VkDescriptorSetLayout> set_layout_;
   Owned<VkPipelineLayout> layout_;
+  Owned<VkPipelineCache> cache_;
   Owned<VkPipeline> pipeline_;
 };
 

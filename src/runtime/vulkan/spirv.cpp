@@ -6,6 +6,11 @@
 
 namespace loomfft::runtime::vulkan {
 
+std::string compiler_identity() {
+  const glslang::Version version = glslang::GetVersion();
+  return fmt::format("glslang {}.{}.{}", version.major, version.minor, version.patch);
+}
+
 std::vector<std::uint32_t> to_spirv(const std::string& source, Language language) {
   // glslang counts its users. We never leave, so it keeps its tables of built-ins, which are slow to make.
   static const bool started = glslang::InitializeProcess();

@@ -16,6 +16,9 @@ enum class Language { glsl, hlsl };
 // Throws the compiler's log. Any number of threads may compile at once.
 std::vector<std::uint32_t> to_spirv(const std::string& source, Language language = Language::glsl);
 
+// Tells this glslang from others.
+std::string compiler_identity();
+
 // As Gpu::load on a Vulkan device, for a shader that is already compiled. It takes its arguments as Gpu::dialect does.
 std::shared_ptr<const Kernel> load_spirv(Gpu& gpu, const ir::Kernel& kernel, std::span<const std::uint32_t> code);
 
