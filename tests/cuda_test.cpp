@@ -42,6 +42,14 @@ TEST(CudaHeader, OurConstantsAreTheToolkits) {
   same(has_memory_pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED);
   same(cuda::FunctionAttribute::max_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   same(cuda::FunctionAttribute::max_dynamic_shared, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  same(cuda::FunctionAttribute::ptx_architecture, CU_FUNC_ATTRIBUTE_PTX_VERSION);
+  same(cuda::LaunchAttribute().id, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  same(sizeof(cuda::LaunchAttribute), sizeof(CUlaunchAttribute));
+  same(offsetof(cuda::LaunchAttribute, value), offsetof(CUlaunchAttribute, value));
+  same(sizeof(cuda::LaunchConfig), sizeof(CUlaunchConfig));
+  same(offsetof(cuda::LaunchConfig, shared_bytes), offsetof(CUlaunchConfig, sharedMemBytes));
+  same(offsetof(cuda::LaunchConfig, stream), offsetof(CUlaunchConfig, hStream));
+  same(offsetof(cuda::LaunchConfig, attribute_count), offsetof(CUlaunchConfig, numAttrs));
   same(cuda::PointerAttribute::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
   same(cuda::PointerAttribute::range_start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
   same(cuda::PointerAttribute::range_size, CU_POINTER_ATTRIBUTE_RANGE_SIZE);
@@ -134,6 +142,58 @@ TEST_F(Cuda, AFirstLaunchAndEvenPlanningWorkInsideACapture) {
     api().graph_exec_destroy(runnable);
     api().graph_destroy(graph);
   }
+}
+
+// Kernels may start before the one before them has ended. Here each step reads what the last one wrote and overwrites
+// what that read, and any step that is lost or early spoils the result.
+TEST_F(Cuda, ShortKernelsStayInOrderWithCopiesAndOtherStreams) {
+  constexpr std::int64_t size = 48 * 40 * 36;
+  loom::Problem problem = batched(1, {48, 40, 36});
+  problem.scaling = loom::Scaling::ortho;
+  const loom::Plan plan(*gpu, problem);
+  const Elements start = check::random_input<float>(1, size);
+  loom::Buffer<Element> a(*gpu, size);
+  loom::Buffer<Element> b(*gpu, size);
+  const std::array streams{new_stream(), new_stream()};
+  cuda::Handle event = nullptr;
+  ASSERT_EQ(api().event_create(&event, CU_EVENT_DISABLE_TIMING), 0);
+  const cuda::Owned owned_event = cuda::own(current_context(), event, api().event_destroy);
+  const auto hand_over = [&](int from) {
+    EXPECT_EQ(api().event_record(event, streams.at(from).get()), 0);
+    EXPECT_EQ(call("cuStreamWaitEvent", streams.at(1 - from).get(), event, 0U), 0);
+  };
+  // Four transforms are the identity.
+  const auto work = [&] {
+    for (int round = 0; round < 20; ++round) {
+      plan.execute(a, b, streams[0].get());
+      plan.execute(b, a, streams[0].get());
+      hand_over(0);
+      plan.execute(a, b, streams[1].get());
+      hand_over(1);
+      plan.execute(b, a, streams[0].get());
+      plan.execute(a, b, streams[0].get());
+      EXPECT_EQ(call("cuMemcpyDtoDAsync_v2", a.handle(), b.handle(), size * sizeof(Element), streams[0].get()), 0);
+    }
+  };
+  const auto expect_start = [&] {
+    EXPECT_LT(
+        check::relative_error(a.to_vector(streams[0].get()), std::vector<check::Exact>(start.begin(), start.end())),
+        1e-4);
+  };
+  a.upload(start);
+  work();
+  expect_start();
+
+  cuda::Handle graph = nullptr;
+  cuda::Handle runnable = nullptr;
+  ASSERT_EQ(api().begin_capture(streams[0].get(), CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
+  work();
+  ASSERT_EQ(api().end_capture(streams[0].get(), &graph), 0);
+  ASSERT_EQ(api().graph_instantiate(&runnable, graph, 0), 0);
+  ASSERT_EQ(api().graph_launch(runnable, streams[0].get()), 0);
+  expect_start();
+  api().graph_exec_destroy(runnable);
+  api().graph_destroy(graph);
 }
 
 TEST_F(Cuda, AGraphReplacesAFilterEachTimeThatItRuns) {

@@ -51,6 +51,19 @@ TEST(Source, AGpuNewerThanTheCompilerGetsPtxAndAnOlderOneAnError) {
   EXPECT_THAT(compiling("nonsense", 90), ::testing::ThrowsMessage<Error>(HasSubstr("loomfft.cu(1)")));
 }
 
+// A load through the read-only cache (.nc) could pass the wait even so.
+TEST(Source, KernelsWaitForEarlierOnesBeforeTheyTouchDeviceMemory) {
+  const auto gpu = runtime::nominal_gpu("sm_90");
+  for (const std::string& source :
+       {exec::preview_source(*gpu, inner(batched(1001, {60}))), gpu->source(Relay().kernel(gpu->info().limits))}) {
+    const std::string ptx = runtime::cuda::compile(source, 990, newest_cuda).image;
+    const std::size_t wait = ptx.find("griddepcontrol.wait");
+    ASSERT_NE(wait, std::string::npos);
+    EXPECT_THAT(ptx.substr(0, wait), ::testing::Not(::testing::ContainsRegex("(ld|st|atom|red)[.a-z]*[.]global|bra")));
+    EXPECT_THAT(ptx, ::testing::Not(HasSubstr(".nc.")));
+  }
+}
+
 // With one thread in a work group, the text is plain C++.
 class TextKernel final : public PretendKernel {
  public:

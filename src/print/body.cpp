@@ -49,6 +49,24 @@ bool rounds(const ir::Instruction& instruction) {
   return is_float(instruction.type) && (op == Op::add || op == Op::multiply || op == Op::fma || op == Op::quotient);
 }
 
+bool is_in_device_memory(const ir::Buffer& buffer) {
+  return buffer.space == ir::Space::global || buffer.space == ir::Space::read_only;
+}
+
+// The last instruction that is outside every if, and that no access to device memory precedes. None without an access.
+Id before_device_memory(const ir::Kernel& kernel) {
+  Id outside = ir::no_value;
+  int depth = 0;
+  for (Id id = 0; id < std::ssize(kernel.code); ++id) {
+    const Op op = kernel.code[id].op;
+    if (depth == 0) outside = id;
+    depth += op == Op::begin_if ? 1 : op == Op::end_if ? -1 : 0;
+    const bool accesses = op == Op::load || op == Op::store || (op >= Op::draw && op <= Op::await);
+    if (accesses && is_in_device_memory(kernel.buffers[kernel.code[id].integer])) return outside;
+  }
+  return ir::no_value;
+}
+
 // A value that is used once is written where it is used, while that keeps lines short. The rest get variables.
 class Printer {
  public:
@@ -70,7 +88,11 @@ class Printer {
   }
 
   std::string print() && {
-    for (Id id = 0; id < std::ssize(kernel_.code); ++id) print_instruction(id);
+    const Id first = before_device_memory(kernel_);
+    for (Id id = 0; id < std::ssize(kernel_.code); ++id) {
+      if (id == first) text_ += dialect_.awaits_earlier_kernels;
+      print_instruction(id);
+    }
     return std::move(text_);
   }
 
@@ -182,9 +204,7 @@ class Printer {
     const std::string name = identifier(buffer.name);
     const Id index = access.operands[0];
     if (buffer.space == ir::Space::result) return filled(dialect_.result_element, arg("name", name)).text;
-    if (buffer.space != ir::Space::global && buffer.space != ir::Space::read_only) {
-      return fmt::format("{}[{}]", name, values_[index].text);
-    }
+    if (!is_in_device_memory(buffer)) return fmt::format("{}[{}]", name, values_[index].text);
     const ir::Instruction& sum = kernel_.code[index];
     const bool is_displaced = sum.op == Op::add && kernel_.code[sum.operands[1]].op == Op::constant;
     const std::string whole = values_[index].at_least(Binding::sum);

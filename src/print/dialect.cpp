@@ -68,6 +68,13 @@ __device__ __forceinline__ void loom_await(const int* counter, int least) {
 #endif
 )";
 
+// The next kernel may start once all of this one's work groups have come here. It then waits here for this one's end.
+constexpr std::string_view cuda_dependent_launch = R"(#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+)";
+
 // An acquire empties caches, so the loop goes without.
 constexpr std::string_view hip_counters = R"(#ifndef LOOM_COUNTERS
 #define LOOM_COUNTERS
@@ -176,6 +183,7 @@ constexpr Dialect make_cuda() {
       .coherent = {"__ldcg(&{element})", "__stcg(&{element}, {value})"},
       .chaining = {cuda_counters, "atomicAdd(&{element}, 1)", "loom_signal(&{element})",
                    "loom_await(&{element}, {least})", "__syncthreads()"},
+      .awaits_earlier_kernels = cuda_dependent_launch,
       .thread = "(int)threadIdx.x",
       .group = "(int)blockIdx.x",
       .function = "static __device__ __forceinline__ ",
@@ -204,6 +212,7 @@ constexpr Dialect make_hip() {
   dialect.shared_memory = "  extern __shared__ __attribute__((aligned(16))) char shared_memory[];\n";
   dialect.streamed = {"loom_load_streamed(&{element})", "loom_store_streamed(&{element}, {value})", hip_streaming};
   dialect.coherent = {};  // the release and the acquire see to the caches
+  dialect.awaits_earlier_kernels = "";
   dialect.chaining.needs = hip_counters;
   dialect.chaining.draw = "loom_draw(&{element})";
   dialect.function = "static __device__ inline __attribute__((always_inline)) ";

@@ -11,8 +11,8 @@ namespace loomfft::print {
 using Pattern = std::string_view;
 using ByType = std::array<std::string_view, ir::type_count>;
 
-// What one argument adds to the source. Each part may use {type}, {name}, {const}, {number} among the arguments,
-// {bytes} of an element, {size} in elements, and {offset} in bytes within shared memory.
+// What one argument adds to the source. Each part may use {type}, {name}, {const}, {coherent}, {number} among the
+// arguments, {bytes} of an element, {size} in elements, and {offset} in bytes within shared memory.
 struct Declaration {
   Pattern global{};     // lines before the signature
   Pattern parameter{};  // in the signature
@@ -87,6 +87,10 @@ struct Dialect {
   Access streamed{};
   Access coherent{};
   Chaining chaining{};
+  std::string_view coherent_buffer{};  // qualifies all global buffers, where one has coherent accesses
+  // Lines that every thread passes before it touches device memory. With them, a kernel may be started while the one
+  // before it still runs.
+  std::string_view awaits_earlier_kernels{};
   std::string_view thread{};
   std::string_view thread_by_subgroup{};  // if that differs, for kernels that shuffle
   std::string_view group{};

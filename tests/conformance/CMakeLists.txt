@@ -4,7 +4,7 @@ add_executable(conformance_test algorithms_test.cpp arguments_test.cpp every_dev
                                 reals_test.cpp)
 target_link_libraries(conformance_test PRIVATE toolchain $<TARGET_NAME_IF_EXISTS:metal_shim>)
 target_compile_definitions(conformance_test PRIVATE $<$<TARGET_EXISTS:metal_shim>:LOOMFFT_HAS_METAL_SHIM>)
-target_sources(conformance_test PRIVATE functions_test.cpp stored_plans_test.cpp)
+target_sources(conformance_test PRIVATE counters_test.cpp functions_test.cpp stored_plans_test.cpp)
 target_link_libraries(conformance_test PRIVATE expression_support)
 
 function(add_conformance_test name filter)

@@ -16,7 +16,11 @@ namespace loomfft::test {
 namespace {
 
 std::optional<loom::Device> open(const std::string& name) {
-  if (name == "pretend") return pretend_gpu(small_limits(4096, 8, 32));
+  if (name == "pretend") {
+    Limits limits = small_limits(4096, 8, 32);
+    limits.chains_groups = true;
+    return pretend_gpu(limits);
+  }
   if (name == "cuda") return cuda_gpu();
 #ifdef LOOMFFT_HAS_VULKAN
   if (name.starts_with("vulkan")) return vulkan_gpu({.opened = name == "vulkan"});

@@ -83,6 +83,7 @@ Driver load() {
          explain(api, result));
   }
   get_version(&api.version);
+  if (api.version >= 12030) library->bind(api.launch_with_attributes, "cuLaunchKernelEx");
   return api;
 }
 

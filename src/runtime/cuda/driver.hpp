@@ -43,6 +43,20 @@ enum class DeviceAttribute : int {
 
 enum class PointerAttribute : int { memory_type = 2, range_start = 11, range_size = 12 };
 
+struct LaunchAttribute {
+  int id = 6;  // programmatic stream serialization
+  alignas(8) std::array<int, 16> value{1};
+};
+
+struct LaunchConfig {
+  std::array<unsigned, 3> groups;
+  std::array<unsigned, 3> threads;
+  unsigned shared_bytes;
+  Handle stream;
+  LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
 struct Driver : streams::Driver {
   int version;  // 1000 major + 10 minor
 
@@ -64,6 +78,8 @@ struct Driver : streams::Driver {
   Result (*memory_release_handle)(std::uint64_t);
   Result (*pointer_get_attributes)(unsigned, const PointerAttribute*, void**, Pointer);
   Result (*function_set_attribute)(Handle, FunctionAttribute, int);
+  // Null before CUDA 12.3, whose graphs are the first to keep a programmatic dependency as an edge.
+  Result (*launch_with_attributes)(const LaunchConfig*, Handle, void**, void**);
 };
 
 // Loads and initialises the driver on first use. Throws, saying why, if there is none or it finds no GPU.

@@ -22,7 +22,7 @@ inline constexpr unsigned non_blocking_stream = 1;
 inline constexpr int relaxed_capture = 2;
 inline constexpr int pool_release_threshold = 4;
 
-enum class FunctionAttribute : int { max_threads = 0, max_dynamic_shared = 8 };
+enum class FunctionAttribute : int { max_threads = 0, ptx_architecture = 5, max_dynamic_shared = 8 };
 
 struct PoolProperties {
   int allocation_type = 1;  // pinned

@@ -33,7 +33,7 @@ void LoadedKernel::launch(void* queue, std::int64_t groups, std::span<const Reac
   for (const std::int64_t scalar : scalars) values[count++] = scalar;
   for (std::size_t i = 0; i < count; ++i) arguments[i] = &values[i];
 
-  api_.check(api_.launch(function_, groups, 1, 1, threads_, 1, 1, shared_bytes_, queue, arguments.data(), nullptr),
+  api_.check(launcher_(function_, groups, 1, 1, threads_, 1, 1, shared_bytes_, queue, arguments.data(), nullptr),
              "launching a kernel");
 }
 
