@@ -48,11 +48,11 @@ TEST(Fusion, RealKindsTakeNoMorePassesThanComplexOnes) {
 TEST(Fusion, AMeshNeedsScratchOnlyToKeepTheInputOfItsC2r) {
   const Shape mesh{96, 96, 96};
   for (const Direction direction : {Direction::forward, Direction::inverse}) {
-    EXPECT_EQ(plan_of(many(mesh, AxisKind::real_dft, direction, loom::Placement::in_place)).scratch_per_item, 0);
+    EXPECT_EQ(plan_of(many(mesh, AxisKind::real_dft, direction, loom::Placement::in_place)).scratch.item_bytes, 0);
     loom::Problem problem = many(mesh, AxisKind::real_dft, direction);
-    EXPECT_EQ(plan_of(problem).scratch_per_item, direction == Direction::inverse ? 96 * 96 * 49 : 0);
+    EXPECT_EQ(plan_of(problem).scratch.item_bytes, direction == Direction::inverse ? 8 * 96 * 96 * 49 : 0);
     problem.may_overwrite_input = true;
-    EXPECT_EQ(plan_of(problem).scratch_per_item, 0);
+    EXPECT_EQ(plan_of(problem).scratch.item_bytes, 0);
   }
 }
 
@@ -82,7 +82,7 @@ TEST(Fusion, ALongSignalWithAShortFilterTakesOnePassOfBlocks) {
     const plan::Plan plan = plan_of(ConvolutionProblem::real({10000019}, {129}, mode));
     EXPECT_EQ(plan.passes.size(), 1) << explain(plan);
     EXPECT_LT(bytes_moved(plan), 8.01 * 10000019);
-    EXPECT_EQ(plan.scratch_per_item, 0);
+    EXPECT_EQ(plan.scratch.item_bytes, 0);
   }
 }
 

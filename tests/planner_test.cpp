@@ -35,20 +35,20 @@ TEST(Planner, AxesThatFitInOneWorkGroupTakeOnePass) {
 TEST(Planner, NeedsNoScratchWhereItCanWorkInTheOutput) {
   for (const Limits& limits : {large_gpu(), cpu::limits()}) {
     for (const Shape& shape : {Shape{1 << 26}, {1000000}, {4093}, {64 * 1021}, {1021 * 1031}, {1 << 16, 1 << 16}}) {
-      EXPECT_EQ(plan_for(shape, limits).scratch_per_item, 0) << ::testing::PrintToString(shape);
+      EXPECT_EQ(plan_for(shape, limits).scratch.item_bytes, 0) << ::testing::PrintToString(shape);
     }
     for (const Shape& shape : {Shape{8192}, {4093}, {4096, 4096}, {256, 256, 256}, {1021, 1031}}) {
-      EXPECT_EQ(plan_for(shape, limits, loom::Placement::in_place).scratch_per_item, 0)
+      EXPECT_EQ(plan_for(shape, limits, loom::Placement::in_place).scratch.item_bytes, 0)
           << ::testing::PrintToString(shape);
     }
   }
 }
 
 TEST(Planner, ScratchIsOneArrayOrOnePaddedArray) {
-  EXPECT_EQ(plan_for({1 << 20}, large_gpu(), loom::Placement::in_place).scratch_per_item, 1 << 20);
+  EXPECT_EQ(plan_for({1 << 20}, large_gpu(), loom::Placement::in_place).scratch.item_bytes, 8 << 20);
   for (const loom::Placement placement : {loom::Placement::out_of_place, loom::Placement::in_place}) {
     const plan::Plan plan = plan_for({65537}, large_gpu(), placement);
-    EXPECT_EQ(plan.scratch_per_item, 131072);
+    EXPECT_EQ(plan.scratch.item_bytes, 8 * 131072);
     EXPECT_EQ(plan.scratch_bytes(3), 3 * 131072 * 8);
   }
 }

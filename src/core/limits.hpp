@@ -28,6 +28,7 @@ struct Limits {
   // Whether a work group may wait for another: those that have started are sure to make progress, counters order their
   // accesses to device memory, and scratch for the counters can be borrowed without waiting.
   bool chains_groups = false;
+  bool has_streaming = false;  // whether loads and stores can ask the last-level cache to give their lines up first
   int max_slices = 4;          // a tile in registers may pass through shared memory in 1, 2 or 4 slices
   double shared_slowness = 1;  // what shared memory costs, over what a shuffle of as many bytes does
   int longest_unshared = 0;    // transforms up to this length keep out of shared memory if they can

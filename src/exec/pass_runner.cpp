@@ -21,7 +21,7 @@ class GpuRunner {
         compiled_(std::move(compiled)),
         signature_(kernel::signature_of(plan, kernel)),
         grid_(plan, kernel),
-        scratch_per_item_(plan.counters_offset(1)) {}
+        scratch_(plan.scratch) {}
 
   void operator()(runtime::Commands& commands, const Arrays& arrays, const Reach& tables, std::int64_t count) const {
     std::array<Reach, Signature::most_buffers> buffers{};
@@ -58,8 +58,8 @@ class GpuRunner {
 
  private:
   [[nodiscard]] Reach counters_in(Reach scratch, std::int64_t count) const {
-    scratch.address.offset += count * scratch_per_item_;
-    scratch.end -= count * scratch_per_item_;
+    scratch.address.offset += scratch_.counters_offset(count);
+    scratch.end -= scratch_.counters_offset(count);
     return scratch;
   }
 
@@ -67,7 +67,7 @@ class GpuRunner {
   std::shared_ptr<const runtime::Kernel> compiled_;
   Signature signature_;
   kernel::Grid grid_;
-  std::int64_t scratch_per_item_;  // bytes
+  plan::Scratch scratch_;
 };
 
 }  // namespace

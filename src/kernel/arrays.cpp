@@ -30,8 +30,9 @@ void DeviceArrays::declare_alignment(ir::Builder& builder) {
   }
 }
 
-DeviceArray DeviceArrays::at(const Signature::End& end, ir::Caching caching) const {
+DeviceArray DeviceArrays::at(const Signature::End& end, ir::Caching caching, const Index& pairs_back) const {
   DeviceArray array;
+  array.pairs_back_ = pairs_back;
   for (const std::size_t i : end) array.arrays_.push_back(arrays_[i].with(caching));
   array.has_pairs_ = signature_.arrays[end.back()].view.in_pairs;
   array.is_aligned_ = is_aligned_[end.back()];
@@ -51,25 +52,29 @@ Port DeviceArray::port(bool with_pairs) const {
   const auto load = [=, this](const Move& move, const Butterfly& butterfly, std::int64_t i, const Condition& exists) {
     Port::Reals reals;
     if (with_pairs && move.is_aligned_pair()) {
-      std::tie(reals[0], reals[1]) = array(0, true).load_pair(butterfly.at(halved(move.offset), i), exists);
+      std::tie(reals[0], reals[1]) =
+          array(0, true).load_pair(butterfly.at(halved(move.offset), i) - pairs_back_, exists);
       return reals;
     }
     for (std::size_t j = 0; j < move.parts.size(); ++j) {
       const Move::Part& part = move.parts[j];
       if (part.plane == Move::Part::absent) continue;
-      reals[j] = array(part.plane, false).load_one(butterfly.at(move.offset, i) + part.displacement, exists);
+      reals[j] =
+          array(part.plane, false).load_one(butterfly.at(move.offset, i) - pairs_back_ * 2 + part.displacement, exists);
     }
     return reals;
   };
   const auto store = [=, this](const Move& move, const Butterfly& butterfly, std::int64_t i, const Port::Reals& reals,
                                const Condition& exists) {
     if (with_pairs && move.is_aligned_pair()) {
-      return array(0, true).store(butterfly.at(halved(move.offset), i), ir::Pair(reals[0], reals[1]), exists);
+      return array(0, true).store(butterfly.at(halved(move.offset), i) - pairs_back_, ir::Pair(reals[0], reals[1]),
+                                  exists);
     }
     for (std::size_t j = 0; j < move.parts.size(); ++j) {
       const Move::Part& part = move.parts[j];
       if (part.plane == Move::Part::absent) continue;
-      array(part.plane, false).store(butterfly.at(move.offset, i) + part.displacement, reals[j], exists);
+      array(part.plane, false)
+          .store(butterfly.at(move.offset, i) - pairs_back_ * 2 + part.displacement, reals[j], exists);
     }
   };
   return {load, store};

@@ -21,6 +21,7 @@ class DeviceArray {
   [[nodiscard]] const ir::RealArray& array(int plane, bool in_pairs) const;
 
   std::vector<ir::RealArray> arrays_;  // one for each view
+  ir::Index pairs_back_ = 0;
   bool has_pairs_ = false;
   ir::Condition is_aligned_;
 };
@@ -33,7 +34,8 @@ class DeviceArrays {
   // Declares the scalars that some views need.
   void declare_alignment(ir::Builder& builder);
 
-  [[nodiscard]] DeviceArray at(const Signature::End& end, ir::Caching caching) const;
+  // Its elements lie that many pairs of reals before the places that the pass's moves give.
+  [[nodiscard]] DeviceArray at(const Signature::End& end, ir::Caching caching, const ir::Index& pairs_back) const;
 
  private:
   const Signature& signature_;

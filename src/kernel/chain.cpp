@@ -62,6 +62,18 @@ void ChainWriter::write(const WriteTile& write_tile) {
   }
 }
 
+void ChainWriter::wait_for_turn(std::size_t pass, const Index& block) {
+  if (pass == 0 && chain_.ring == 0) return;
+  const std::int64_t blocks_back = pass == 0 ? chain_.ring * chain_.blocks_per_step() : 0;
+  std::int64_t tiles = 0;
+  for (const Chain::Member& member : std::span(chain_.members).first(pass == 0 ? chain_.members.size() : pass)) {
+    tiles += member.tiles;
+  }
+  builder_.when(builder_.thread() < 1 && !(block < blocks_back),
+                [&] { builder_.await(counters_, block + (Chain::first_block_counter - blocks_back), tiles); });
+  builder_.device_barrier();
+}
+
 void ChainWriter::write_pass(std::size_t pass, const Index& block, const Index& tile, const WriteTile& write_tile) {
   const plan::Schedule& schedule = schedules_[pass];
   const Chain::Member& member = chain_.members[pass];
@@ -91,17 +103,15 @@ void ChainWriter::write_pass(std::size_t pass, const Index& block, const Index& 
     if (dim != schedule.counted && schedule.extents[dim] % count != 0) exists = exists && along < schedule.extents[dim];
   }
 
-  const Index counter = block + Chain::first_block_counter;
-  if (pass > 0) {
-    std::int64_t earlier_tiles = 0;
-    for (std::size_t i = 0; i < pass; ++i) earlier_tiles += chain_.members[i].tiles;
-    builder_.when(builder_.thread() < 1, [&] { builder_.await(counters_, counter, earlier_tiles); });
-    builder_.device_barrier();
+  Index items_back = 0;
+  if (chain_.ring > 0) {
+    items_back = builder_.named(block / (chain_.ring * chain_.blocks_per_step()), "lap") * chain_.ring_items();
   }
-  builder_.when(exists, [&] { write_tile(pass, position); });
-  if (pass + 1 < chain_.members.size()) {
+  wait_for_turn(pass, block);
+  builder_.when(exists, [&] { write_tile(pass, position, items_back); });
+  if (pass + 1 < chain_.members.size() || chain_.ring > 0) {
     builder_.device_barrier();
-    builder_.when(builder_.thread() < 1, [&] { builder_.signal(counters_, counter); });
+    builder_.when(builder_.thread() < 1, [&] { builder_.signal(counters_, block + Chain::first_block_counter); });
   }
 }
 

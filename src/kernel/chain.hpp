@@ -18,12 +18,14 @@ class ChainWriter {
   ChainWriter(ir::Builder& builder, const plan::Chain& chain, std::span<const plan::Schedule> schedules,
               ir::Index batch_count);
 
-  using WriteTile = std::function<void(std::size_t pass, const Position& tile)>;
+  // In a ring, an item lies that many places before its own in scratch.
+  using WriteTile = std::function<void(std::size_t pass, const Position& tile, const ir::Index& items_back)>;
   void write(const WriteTile& write_tile);
 
  private:
   [[nodiscard]] ir::Index draw_ticket();
   [[nodiscard]] ir::Index known_below(const ir::Index& index, std::int64_t limit, const char* name);
+  void wait_for_turn(std::size_t pass, const ir::Index& block);
   void write_pass(std::size_t pass, const ir::Index& block, const ir::Index& tile, const WriteTile& write_tile);
 
   ir::Builder& builder_;

@@ -111,13 +111,17 @@ ir::Kernel generate(const plan::Plan& plan, std::size_t kernel, algebra::TableSe
   for (std::size_t i = 0; i < schedules.size(); ++i) writers.emplace_back(scope, schedules[i], tilings[i]);
 
   // What enters and leaves a chain must not push what lies between its passes out of the cache.
-  const auto write = [&](std::size_t pass, const Position& position) {
-    const Caching outer = is_chain ? Caching::streamed : Caching::usual;
-    writers[pass].write(position, arrays.at(signature.sources[pass], pass > 0 ? Caching::coherent : outer),
-                        arrays.at(signature.targets[pass], pass + 1 < writers.size() ? Caching::coherent : outer));
+  const auto write = [&](std::size_t pass, const Position& position, const Index& items_back) {
+    const auto array = [&](const Signature::End& end, const plan::Access& access, bool is_inner) {
+      const Caching caching = is_inner ? Caching::coherent : is_chain ? Caching::streamed : Caching::usual;
+      const std::int64_t item_pairs = plan.scratch.item_bytes / bytes_of(plan.problem.scratch_storage()) / 2;
+      return arrays.at(end, caching, access.buffer == plan::Buffer::scratch ? items_back * item_pairs : 0);
+    };
+    writers[pass].write(position, array(signature.sources[pass], schedules[pass].load(), pass > 0),
+                        array(signature.targets[pass], schedules[pass].store(), pass + 1 < writers.size()));
   };
   if (chain) chain->write(write);
-  if (tile) write(0, *tile);
+  if (tile) write(0, *tile, 0);
 
   ir::Kernel code = std::move(builder).finish();
   for (auto buffer = std::ranges::find(code.buffers, "tables", &ir::Buffer::name); buffer != code.buffers.end();

@@ -11,7 +11,7 @@
 namespace loomfft::plan {
 namespace {
 
-constexpr double slowest_worth_timing = 1.35;  // times the fastest estimate
+constexpr double slowest_worth_timing = 1.5;  // times the fastest estimate
 // What an estimate is multiplied by, for each plan with the same passes that comes before it.
 constexpr double per_sibling = 1.03;
 
@@ -30,19 +30,29 @@ struct Variant {
 template <class AnyCandidate, class Convert>
 std::vector<Variant> distinct(std::span<const AnyCandidate> ranked, std::size_t count, const Convert& convert) {
   std::vector<Variant> variants;
-  std::set<std::tuple<int, int, std::size_t, Route::Kind>> seen;
+  std::set<std::tuple<int, int, std::size_t, Route::Kind, int>> seen;
   for (const AnyCandidate& candidate : ranked) {
     Variant variant = convert(candidate);
     variant.extra_cycles = candidate.cycles - ranked.front().cycles;
     const Tiling& tiling = variant.tilings.front();
     std::size_t stages = 0;
     for (const auto& radices : tiling.radices) stages += radices.size();
-    if (seen.emplace(tiling.threads, tiling.resident_groups, stages, tiling.route.kind).second) {
+    for (const auto& [prime, radices] : tiling.rader) stages += 2 * radices.size();
+    if (seen.emplace(tiling.threads, tiling.resident_groups, stages, tiling.route.kind, variant.slack).second) {
       variants.push_back(std::move(variant));
     }
     if (variants.size() == count) break;
   }
   return variants;
+}
+
+// Many methods only name the digits of the same tiles differently.
+std::vector<std::int64_t> outline_of(const Plan& plan) {
+  std::vector<std::int64_t> outline{std::ssize(plan.kernels)};
+  for (const Pass& pass : plan.passes) {
+    outline.insert(outline.end(), {pass.line_elements(), std::ssize(pass.phases)});
+  }
+  return outline;
 }
 
 // The n-th has the n-th variant of every kernel that has so many.
@@ -99,13 +109,13 @@ std::vector<Choices> alternatives(const Problem& problem, const Limits& device, 
     if (!path.chains.empty()) paths.emplace_back(search.best_path(buffers, limit, false), &trial);
   }
   std::ranges::stable_sort(paths, {}, [](const auto& entry) { return entry.first.cycles; });
-  paths.resize(std::min(paths.size(), count));
 
   std::vector<Ranked> found;
+  std::set<std::vector<std::int64_t>> outlines;
   for (const auto& [path, its_methods] : paths) {
-    if (path.cycles >= limit) break;
-    add_tilings(make_plan(problem, device, {*its_methods, path.ends, {}, path.chains}), path.cycles, search, count,
-                found);
+    if (path.cycles >= limit || outlines.size() == count) break;
+    const Plan plan = make_plan(problem, device, {*its_methods, path.ends, {}, path.chains});
+    if (outlines.insert(outline_of(plan)).second) add_tilings(plan, path.cycles, search, count, found);
   }
   std::ranges::stable_sort(found, {}, &Ranked::cycles);
   for (Ranked& entry : found) {

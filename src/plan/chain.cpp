@@ -52,10 +52,20 @@ std::int64_t best_rounds_per_block(const std::vector<Chain::Member>& members, in
 
 }  // namespace
 
-std::int64_t Chain::blocks(std::int64_t batch_count) const {
-  std::int64_t count = is_counted ? ceil_div(batch_count, sides.back().width) : 1;
+bool Links::has_ring() const {
+  const auto fills_scratch = [](const Pass& pass) { return pass.store().buffer == Buffer::scratch; };
+  return passes.front().counted && passes.front().load().buffer != Buffer::scratch && !fills_scratch(passes.back()) &&
+         std::ranges::any_of(passes, fills_scratch);
+}
+
+std::int64_t Chain::blocks_per_step() const {
+  std::int64_t count = 1;
   for (const Side& side : sides) count *= side.blocks;
   return count;
+}
+
+std::int64_t Chain::blocks(std::int64_t batch_count) const {
+  return blocks_per_step() * (is_counted ? ceil_div(batch_count, sides.back().width) : 1);
 }
 
 std::int64_t Chain::tickets_per_round() const {
@@ -87,6 +97,9 @@ Chain make_chain(const Chaining& chaining, const Links& links, std::span<const T
   for (Chain::Member& member : chain.members) member.tickets = ceil_div(member.tiles, chain.rounds_per_block);
   const std::int64_t distance = chain.rounds_per_block + ceil_div(chaining.slack, chain.tickets_per_round());
   for (std::int64_t i = 0; i < std::ssize(chain.members); ++i) chain.members[i].lag = i * distance;
+  if (links.has_ring()) {
+    chain.ring = ceil_div(chain.members.back().lag + distance, chain.rounds_per_block * chain.blocks_per_step());
+  }
   return chain;
 }
 

@@ -31,6 +31,10 @@ struct Links {
   std::vector<Pass> passes;
   Dims divided;  // by blocks, the outermost first
   bool operator==(const Links&) const = default;
+
+  // Whether batch items can take turns in a little scratch, which then never leaves the cache: if it is used between
+  // the passes, and at neither end.
+  [[nodiscard]] bool has_ring() const;
 };
 
 // Tickets come in rounds. Each round has a few for every pass, and a pass takes `rounds_per_block` for a block.
@@ -55,13 +59,18 @@ struct Chain {
   bool is_counted = false;  // the last side
   std::vector<Member> members;
   std::int64_t rounds_per_block = 1;
+  // With a ring, the steps along the last side that scratch holds. A block's first pass waits for the last pass of the
+  // block that had its place before.
+  std::int64_t ring = 0;
 
+  [[nodiscard]] std::int64_t blocks_per_step() const;  // of the counted dimension
+  [[nodiscard]] std::int64_t ring_items() const { return ring * sides.back().width; }
   [[nodiscard]] std::int64_t blocks(std::int64_t batch_count) const;
   [[nodiscard]] std::int64_t tickets_per_round() const;
   [[nodiscard]] std::int64_t tickets(std::int64_t batch_count) const;
 
   // The counters are 32 bits wide, and start at zero. The first is the next ticket, and has a cache line to itself.
-  // Then each block has one, of the tiles that all passes but the last have finished in it.
+  // Then each block has one, of the tiles that are finished in it. Without a ring, the last pass does not count.
   static constexpr std::int64_t first_block_counter = 32;
   [[nodiscard]] std::int64_t counters(std::int64_t batch_count) const {
     return first_block_counter + blocks(batch_count);

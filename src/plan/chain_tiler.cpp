@@ -3,6 +3,7 @@
 #include "plan/chain_tiler.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -16,6 +17,20 @@ namespace {
 // As shares of the last-level cache: up to the first, nothing between two passes leaves it, and from the second on all.
 constexpr double surely_cached = 0.38;
 constexpr double never_cached = 0.85;
+
+// What lies between two passes shares the cache with all that enters and leaves, unless that is streamed.
+constexpr double unstreamed_crowding = 2;
+
+// Even what stays in the cache takes this share of the time that it would in memory.
+constexpr double cached_share = 0.1;
+constexpr double chained_work = 1;
+constexpr double chained_life = 1;
+
+// Slacks, as shares of the work groups that are resident at once.
+constexpr std::array slacks{1.0, 0.4};
+constexpr double enough_slack = 1.2;
+constexpr double ring_weight = 0.3;
+constexpr double per_stall = 0.3;
 
 // Latency, in cycles.
 constexpr double per_chained_tile = 600;
@@ -89,7 +104,8 @@ class ChainTiler {
     const auto [load, store, spectra, work, life] = option.cost.of_tile(threads, resident);
     const double tiles = option.cost.tiles() / limits_.units;
     const Buffer target = links_.passes[pass].store().buffer;
-    const bool is_overwritten = std::ranges::any_of(std::span(links_.passes).subspan(pass + 1),
+    const bool is_overwritten = (target == Buffer::scratch && links_.has_ring()) ||
+                                std::ranges::any_of(std::span(links_.passes).subspan(pass + 1),
                                                     [&](const Pass& later) { return later.store().buffer == target; });
     (pass == 0 ? sum.memory : sum.missed) += tiles * load;
     (is_overwritten ? sum.missed : sum.memory) += tiles * store;
@@ -101,16 +117,18 @@ class ChainTiler {
   }
 
   [[nodiscard]] double cycles(const ChainCost& cost, int resident) const {
-    const double share = cost.live_bytes / static_cast<double>(limits_.cache_bytes);
+    const double share =
+        cost.live_bytes * (limits_.has_streaming ? 1 : unstreamed_crowding) / static_cast<double>(limits_.cache_bytes);
     const double misses = std::clamp((share - surely_cached) / (never_cached - surely_cached), 0.0, 1.0);
+    const double memory = cost.memory + std::lerp(cached_share, 1.0, misses) * cost.missed;
     const double waiting = (per_chained_tile * cost.tiles + per_idle_ticket * cost.idle_tickets) / resident;
-    return 2 * limits_.launch_cycles +
-           overlapped({cost.memory + misses * cost.missed, cost.cache, cost.work, cost.life + waiting});
+    const double life = chained_life * cost.life * (1 + per_stall * cost.stalled) + waiting;
+    return 2 * limits_.launch_cycles + overlapped({memory, cost.cache, chained_work * cost.work, life});
   }
 
   // Each pass takes the option that would be best if the others were like it.
   void propose(int threads, int resident, const std::vector<std::vector<int>>& most) {
-    ChainCandidate candidate{.slack = limits_.units * resident};
+    ChainCandidate candidate{};
     std::vector<Schedule> schedules;
     bool is_tight = false;
     for (std::size_t i = 0; i < options_.size(); ++i) {
@@ -132,20 +150,30 @@ class ChainTiler {
       schedules.push_back(option.schedule);
     }
     if (!is_tight) return;  // more would be resident than was reckoned with
-    add_blocks(make_chain({.slack = candidate.slack}, links_, candidate.tilings, schedules), candidate.cost);
-    candidate.cycles = cycles(candidate.cost, resident);
-    found_.push_back(std::move(candidate));
+    for (const double share : slacks) {
+      ChainCandidate& its = found_.emplace_back(candidate);
+      its.slack = static_cast<int>(share * limits_.units * resident);
+      add_blocks(make_chain({.slack = its.slack}, links_, its.tilings, schedules), resident, its.cost);
+      its.cycles = cycles(its.cost, resident);
+    }
   }
 
-  void add_blocks(const Chain& chain, ChainCost& cost) const {
+  void add_blocks(const Chain& chain, int resident, ChainCost& cost) const {
     const Pass& first = links_.passes.front();
     const std::int64_t count = first.counted ? first.extents[*first.counted] : 1;
     const auto rounds = static_cast<double>(chain.blocks(count) * chain.rounds_per_block);
-    for (std::size_t i = 1; i < links_.passes.size(); ++i) {
-      const auto distance = static_cast<double>(chain.members[i].lag - chain.members[i - 1].lag);
-      cost.live_bytes += links_.passes[i].load().bytes() * std::min(distance / rounds, 1.0);
+    const auto distance = static_cast<double>(chain.members[1].lag);
+    for (const Pass& pass : std::span(links_.passes).subspan(1)) {
+      const bool is_in_ring = chain.ring > 0 && pass.load().buffer == Buffer::scratch;
+      const double in_ring = is_in_ring ? static_cast<double>(chain.ring_items()) / static_cast<double>(count) : 0;
+      const double share = std::lerp(distance / rounds, in_ring, is_in_ring ? ring_weight : 0);
+      cost.live_bytes += pass.load().bytes() * std::min(share, 1.0);
     }
     cost.idle_tickets = static_cast<double>(chain.tickets(count)) / limits_.units - cost.tiles;
+    // In rounds.
+    const double in_flight = limits_.units * resident / static_cast<double>(chain.tickets_per_round());
+    const auto block = static_cast<double>(chain.rounds_per_block);
+    cost.stalled = std::max(0.0, enough_slack - (distance - block) / in_flight) * in_flight / (in_flight + block);
   }
 
   const Links& links_;
@@ -158,7 +186,7 @@ class ChainTiler {
 }  // namespace
 
 bool overflows_cache(const Pass& pass, const Limits& limits) {
-  return pass.store().bytes() > never_cached * static_cast<double>(limits.cache_bytes);
+  return pass.store().bytes() > 0.85 * static_cast<double>(limits.cache_bytes);
 }
 
 bool is_small_block(double bytes, const Limits& limits) {

@@ -70,6 +70,7 @@ std::string explain(const Plan& plan) {
   }
   for (const Chain& chain : plan.chains) {
     text += outline(chain) + fmt::format("  blocks: {}\n", chain.blocks(plan.problem.planned_count()));
+    if (chain.ring > 0) text += fmt::format("  items in its ring of scratch: {}\n", chain.ring_items());
   }
   return text + fmt::format("passes: {}\nbytes moved: {:.0f}\nscratch bytes: {}\n", plan.passes.size(), bytes,
                             plan.scratch_bytes(plan.problem.planned_count()));

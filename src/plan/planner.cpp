@@ -52,12 +52,23 @@ bool add_chain(Plan& plan, Search& search, const Chaining& chaining, const Links
   return true;
 }
 
+std::int64_t most_scratch_items(const Plan& plan) {
+  const auto fills_scratch = [](const Pass& pass) { return pass.store().buffer == Buffer::scratch; };
+  std::int64_t most = 0;
+  for (const Job& job : plan.kernels) {
+    const auto [first, count] = plan.passes_of(job);
+    if (std::ranges::none_of(std::span(plan.passes).subspan(first, count), fills_scratch)) continue;
+    if (job.kind == Job::Kind::pass || plan.chains[job.which].ring == 0) return INT64_MAX;
+    most = std::max(most, plan.chains[job.which].ring_items());
+  }
+  return most;
+}
+
 // The passes of a chain that cannot be had run by themselves.
 void add_kernels(Plan& plan, Search& search, const Buffers& buffers) {
   const std::vector<Chaining> wanted = std::exchange(plan.choices.chains, {});
   Assignment assignment = buffers.assign(plan.choices.ends, wanted);
   plan.passes = std::move(assignment.passes);
-  plan.scratch_per_item = assignment.scratch_per_item;
   while (plan.schedules.size() < plan.passes.size()) {
     const auto chain = std::ranges::find(wanted, std::ssize(plan.schedules), &Chaining::first);
     if (chain != wanted.end()) {
@@ -67,18 +78,15 @@ void add_kernels(Plan& plan, Search& search, const Buffers& buffers) {
     plan.kernels.push_back({Job::Kind::pass, plan.schedules.size()});
     add_pass(plan, search);
   }
+  plan.scratch = {assignment.scratch_per_item * 2 * bytes_of(plan.problem.scratch_storage()), most_scratch_items(plan)};
 }
 
 }  // namespace
 
-std::int64_t Plan::counters_offset(std::int64_t batch_count) const {
-  return batch_count * scratch_per_item * 2 * bytes_of(problem.scratch_storage());
-}
-
 std::int64_t Plan::scratch_bytes(std::int64_t batch_count) const {
   std::int64_t counters = 0;
   for (const Chain& chain : chains) counters = std::max(counters, batch_count > 0 ? chain.counters(batch_count) : 0);
-  return counters_offset(batch_count) + round_up(counters * 4, 2 * bytes_of(problem.scratch_storage()));
+  return scratch.counters_offset(batch_count) + round_up(counters * 4, 2 * bytes_of(problem.scratch_storage()));
 }
 
 std::pair<std::size_t, std::size_t> Plan::passes_of(const Job& job) const {

@@ -29,6 +29,16 @@ struct Job {
   std::size_t which;  // of the plan's passes, or of its chains
 };
 
+// It holds batch items, and then the counters of one chain at a time.
+struct Scratch {
+  std::int64_t item_bytes = 0;
+  std::int64_t most_items = 0;  // a bound only if all the passes that use it take turns in a ring
+
+  [[nodiscard]] std::int64_t counters_offset(std::int64_t batch_count) const {
+    return item_bytes * (batch_count < most_items ? batch_count : most_items);
+  }
+};
+
 struct Plan {
   Problem problem;
   Limits limits;
@@ -36,12 +46,10 @@ struct Plan {
   std::vector<Pass> passes;  // none if the array is empty at every batch count
   std::vector<Schedule> schedules;
   std::vector<Chain> chains;
-  std::vector<Job> kernels;           // in the order of a launch
-  std::int64_t scratch_per_item = 0;  // complex numbers
-  double cycles = 0;                  // by the cost model, with its price for scratch; zero if the passes were forced
+  std::vector<Job> kernels;  // in the order of a launch
+  Scratch scratch;
+  double cycles = 0;  // by the cost model, with its price for scratch; zero if the passes were forced
 
-  // Scratch holds the items, and then the counters of one chain at a time.
-  [[nodiscard]] std::int64_t counters_offset(std::int64_t batch_count) const;
   [[nodiscard]] std::int64_t scratch_bytes(std::int64_t batch_count) const;
   // The first, and how many.
   [[nodiscard]] std::pair<std::size_t, std::size_t> passes_of(const Job& job) const;

@@ -137,6 +137,31 @@ double loom_round(double a) {
 #endif
 )";
 
+// NVIDIA's OpenCL has no atomics that order other accesses beyond a work group, but takes PTX.
+constexpr std::string_view opencl_counters = R"(#ifndef LOOM_COUNTERS
+#define LOOM_COUNTERS
+#ifdef cl_nv_pragma_unroll
+#define loom_draw(counter) atomic_inc(counter)
+static inline void loom_signal(__global int* counter) {
+  __asm__ volatile("red.release.gpu.global.add.s32 [%0], 1;" : : "l"(counter) : "memory");
+}
+static inline void loom_await(__global int* counter, int least) {
+  int seen;
+  do __asm__ volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+  while (seen < least);
+}
+#else
+#define LOOM_ATOMIC(counter) ((__global atomic_int*)(counter))
+#define loom_draw(counter) \
+  atomic_fetch_add_explicit(LOOM_ATOMIC(counter), 1, memory_order_relaxed, memory_scope_device)
+#define loom_signal(counter) \
+  atomic_fetch_add_explicit(LOOM_ATOMIC(counter), 1, memory_order_release, memory_scope_device)
+#define loom_await(counter, least) \
+  do {} while (atomic_load_explicit(LOOM_ATOMIC(counter), memory_order_acquire, memory_scope_device) < (least))
+#endif
+#endif
+)";
+
 // These need no extension.
 constexpr std::string_view opencl_fp16 = R"(#ifndef LOOM_FP16
 #define LOOM_FP16
@@ -254,13 +279,16 @@ constexpr Dialect make_glsl() {
       .separator = ";\n  ",
       .read_only = "readonly ",
       .read_only_moves_loads = true,
-      .buffer =
-          {.global =
-               "layout(set = 0, binding = {number}, std430) {const}buffer {name}_block {{ {type} {name}[]; }};\n"},
+      .buffer = {.global = "layout(set = 0, binding = {number}, std430) {const}{coherent}buffer {name}_block {{ {type} "
+                           "{name}[]; }};\n"},
       .origin = {.parameter = "int {name}_origin"},
       .scalar = {.parameter = "int {name}_argument", .prologue = "  const {type} {name} = {type}({name}_argument);\n"},
       .shared = {.global = "shared {type} {name}[{size}];\n"},
       .element = "{name}[{name}_origin + {index}]",
+      .chaining = {"", "atomicAdd({element}, 1)", "memoryBarrierBuffer(); atomicAdd({element}, 1)",
+                   "while (atomicOr({element}, 0) < {least}) {{}} memoryBarrierBuffer()",
+                   "groupMemoryBarrier(); barrier()"},
+      .coherent_buffer = "coherent ",
       .thread = "int(gl_LocalInvocationID.x)",
       .thread_by_subgroup = "int(gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID)",
       .group = "int(gl_WorkGroupID.x)",
@@ -282,7 +310,7 @@ constexpr Dialect make_glsl_with_addresses() {
   dialect.literal_suffixes[static_cast<std::size_t>(ir::Type::wide)] = "l";
   dialect.has_wide_indices = true;
   dialect.buffer = {.global =
-                        "layout(buffer_reference, std430, buffer_reference_align = {bytes}) {const}buffer "
+                        "layout(buffer_reference, std430, buffer_reference_align = {bytes}) {const}{coherent}buffer "
                         "{name}_at {{ {type} value; }};\n",
                     .parameter = "int64_t {name}"};
   dialect.origin = {};
@@ -328,6 +356,8 @@ constinit const Dialect opencl{
     .shared = {.prologue = "  __local {type} {name}[{size}];\n"},
     // Given a plain sum, NVIDIA's compiler works out every address by itself, in 64 bits.
     .element = "(&{name}[{base}])[{displacement}]",
+    .chaining = {opencl_counters, "loom_draw(&{element})", "loom_signal(&{element})", "loom_await(&{element}, {least})",
+                 "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
     .thread = "(int)get_local_id(0)",
     .group = "(int)get_group_id(0)",
     // PoCL 3 sometimes miscompiles a barrier in a function that is left for it to inline.

@@ -64,6 +64,7 @@ std::string preamble(std::span<const ir::Kernel> kernels, const Dialect& dialect
 // Collects the parts of declarations.
 struct Head {
   const Dialect& dialect;
+  bool is_coherent = false;
   std::string globals{};
   std::vector<std::string> parameters{};
   std::string prologue{};
@@ -75,7 +76,8 @@ struct Head {
       return fmt::format(fmt::runtime(pattern), arg("type", dialect.type(buffer.element)),
                          arg("name", identifier(buffer.name)), arg("number", number), arg("size", buffer.size),
                          arg("const", is_const ? dialect.read_only : ""), arg("bytes", bytes_of(buffer.element)),
-                         arg("offset", offset));
+                         arg("offset", offset),
+                         arg("coherent", is_coherent && buffer.space == Space::global ? dialect.coherent_buffer : ""));
     };
     globals += fill(declaration.global);
     if (!declaration.parameter.empty()) parameters.push_back(fill(declaration.parameter));
@@ -143,7 +145,7 @@ std::string commented(const std::string& text) {
 
 std::string source(const ir::Kernel& kernel, const Dialect& dialect) {
   ensure(!dialect.signature.empty(), "kernels are printed in a dialect that has them");
-  Head head{dialect};
+  Head head{dialect, std::ranges::count(kernel.code, ir::Caching::coherent, &ir::Instruction::caching) > 0};
   const int buffers = head.add_all(dialect.buffer, kernel, {Space::read_only, Space::global});
   int number = head.add_all(dialect.origin, kernel, {Space::read_only, Space::global});
   for (const ir::Scalar& scalar : kernel.scalars) head.add(dialect.scalar, {scalar.name, scalar.type}, number++);

@@ -45,6 +45,7 @@ Target cuda_target(const Card& card) {
                       .max_groups = INT32_MAX,
                       .rounds_to_bf16 = std::string_view(card.target) >= "sm_80",
                       .chains_groups = true,
+                      .has_streaming = true,
                       .threads_per_unit = card.threads_per_unit,
                       .groups_per_unit = card.groups_per_unit,
                       .shared_per_unit = shared,
@@ -66,13 +67,15 @@ std::vector<Target> all_targets() {
   };
   for (const char* name : {"gfx90a", "gfx942", "gfx1100", "gfx1201"}) {
     add(name, Vendor::amd, name, print::hip);
-    targets.back().info.limits.chains_groups = true;
+    targets.back().info.limits.chains_groups = targets.back().info.limits.has_streaming = true;
   }
   add("apple", Vendor::apple, "Apple GPU", print::metal);
   add("vulkan", Vendor::nvidia, "H100 through Vulkan", print::glsl_with_addresses);
   targets.back().info.limits = typical_vulkan_limits(Vendor::nvidia, "H100", false);
+  targets.back().info.limits.chains_groups = true;
   add("opencl", Vendor::nvidia, "H100 through OpenCL", print::opencl);
   targets.back().info.limits.has_shuffles = false;
+  targets.back().info.limits.chains_groups = true;
   return targets;
 }
 

@@ -26,7 +26,7 @@ inline constexpr auto listing<plan::Tiling> = std::tuple{
     LOOMFFT_FIELD(plan::Tiling, radices),     LOOMFFT_FIELD(plan::Tiling, lines),
     LOOMFFT_FIELD(plan::Tiling, staged_load), LOOMFFT_FIELD(plan::Tiling, staged_store),
     LOOMFFT_FIELD(plan::Tiling, threads),     LOOMFFT_FIELD(plan::Tiling, resident_groups),
-    LOOMFFT_FIELD(plan::Tiling, route),
+    LOOMFFT_FIELD(plan::Tiling, route),       LOOMFFT_FIELD(plan::Tiling, rader),
 };
 
 template <>
@@ -68,6 +68,7 @@ inline constexpr auto listing<Limits> = std::tuple{
     LOOMFFT_FIELD(Limits, converts_fp16),
     LOOMFFT_FIELD(Limits, rounds_to_bf16),
     LOOMFFT_FIELD(Limits, chains_groups),
+    LOOMFFT_FIELD(Limits, has_streaming),
     LOOMFFT_FIELD(Limits, max_slices),
     LOOMFFT_FIELD(Limits, shared_slowness),
     LOOMFFT_FIELD(Limits, longest_unshared),

@@ -41,6 +41,7 @@ Limits limits_of(const Properties& device) {
   limits.max_groups = std::min<std::int64_t>(device.max_blocks_along[0], UINT32_MAX / device.max_threads);
   limits.threads_per_unit = std::max(device.threads_per_multiprocessor, device.max_threads);
   limits.cache_bytes = std::max<std::int64_t>(limits.cache_bytes, device.cache_bytes);  // which is not the last level
+  limits.has_streaming = true;
   limits.chains_groups = driver().major >= 6;  // earlier versions cannot lend scratch in a capture
   return limits;
 }

@@ -13,6 +13,7 @@ constexpr std::string_view pocl = "Portable Computing Language";
 
 constexpr cl_device_info all_language_versions = 0x1066;  // OpenCL 3.0
 constexpr cl_device_info preferred_multiple = 0x1067;     // OpenCL 3.0
+constexpr cl_device_info nvidia_major = 0x4000;           // cl_nv_device_attribute_query
 constexpr cl_device_info amd_wavefront_width = 0x4043;    // cl_amd_device_attribute_query
 constexpr cl_device_info intel_subgroup_sizes = 0x4108;   // cl_intel_required_subgroup_size
 
@@ -112,6 +113,13 @@ int subgroup_width(const Properties& device, int typical) {
   return suits(width) ? static_cast<int>(width) : typical;
 }
 
+// OpenCL itself promises no progress to a work group while another waits. These two makers' GPUs make it. NVIDIA's
+// counters are PTX, and AMD's the atomics that every device of OpenCL 2 has.
+bool chains_groups(const Properties& device, const Hardware& hardware) {
+  if (hardware.has_nvidia_compiler) return device.value<cl_uint>(nvidia_major) >= 7;
+  return hardware.vendor == Vendor::amd && device.version() < 30 && hardware.newest_language == "CL2.0";
+}
+
 Limits limits_of(const Properties& device, const Hardware& hardware) {
   Limits limits = typical_limits(hardware.vendor, device.text(CL_DEVICE_NAME));
   const int units = static_cast<int>(device.value<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS));
@@ -142,6 +150,7 @@ Limits limits_of(const Properties& device, const Hardware& hardware) {
   limits.has_fp64 = device.has("cl_khr_fp64");
   limits.has_int64 = has_int64(device);
   limits.has_narrow_storage = true;
+  limits.chains_groups = chains_groups(device, hardware);
   limits.fuses_fma = (device.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
   return limits;
 }

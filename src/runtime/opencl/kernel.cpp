@@ -53,8 +53,11 @@ bool subgroups_suit(const Hardware& hardware, cl_kernel built, const ir::Kernel&
 }  // namespace
 
 Program program_for(const Hardware& hardware, const ir::Kernel& kernel, const std::string& source) {
-  // Some compilers print their warnings. Only subgroups need more than the language that every driver knows best.
-  const std::string language = kernel.subgroup > 0 ? hardware.newest_language : "CL1.2";
+  // Some compilers print their warnings. Only subgroups and the standard atomics need more than the language that every
+  // driver knows best.
+  const bool has_atomics =
+      !hardware.has_nvidia_compiler && source.find(print::opencl.chaining.needs) != std::string::npos;
+  const std::string language = kernel.subgroup > 0 || has_atomics ? hardware.newest_language : "CL1.2";
   Program program{fmt::format("-w -cl-std={}", language), source};
   if (language != "CL1.2") program.options += " -cl-uniform-work-group-size";
   if (hardware.has_nvidia_compiler) {

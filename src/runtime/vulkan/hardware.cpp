@@ -33,9 +33,9 @@ int certain_subgroup(const Context& context, int preferred) {
 Limits limits_of(const Context& context, std::uint32_t family) {
   const Hardware& hardware = context.hardware;
   const VkPhysicalDeviceLimits& stated = context.limits();
-  Limits limits =
-      typical_vulkan_limits(static_cast<Vendor>(hardware.properties.vendorID), hardware.properties.deviceName,
-                            (hardware.families.at(family).queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0);
+  const auto vendor = static_cast<Vendor>(hardware.properties.vendorID);
+  Limits limits = typical_vulkan_limits(vendor, hardware.properties.deviceName,
+                                        (hardware.families.at(family).queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0);
   if (hardware.nvidia.shaderSMCount > 0) {
     limits.units = static_cast<int>(hardware.nvidia.shaderSMCount);
     limits.threads_per_unit = static_cast<int>(hardware.nvidia.shaderWarpsPerSM * hardware.subgroups.subgroupSize);
@@ -57,6 +57,8 @@ Limits limits_of(const Context& context, std::uint32_t family) {
   limits.has_fp64 = context.features.fp64;
   limits.has_int64 = context.features.int64;
   limits.has_narrow_storage = context.features.storage8 && context.features.storage16;
+  // Vulkan itself promises no progress to a work group while another waits. These two makers' GPUs make it.
+  limits.chains_groups = (vendor == Vendor::nvidia || vendor == Vendor::amd) && context.features.device_scope;
   return limits;
 }
 
@@ -104,6 +106,9 @@ Features::Features(const VkDeviceCreateInfo& create_info) {
     size_control = subgroups.subgroupSizeControl;
     full_subgroups = subgroups.computeFullSubgroups;
   };
+  const auto read_memory_model = [&](const auto& model) {
+    device_scope = !model.vulkanMemoryModel || model.vulkanMemoryModelDeviceScope;
+  };
   if (create_info.pEnabledFeatures != nullptr) read_basic(*create_info.pEnabledFeatures);
   for (const auto* next = static_cast<const VkBaseInStructure*>(create_info.pNext); next != nullptr;
        next = next->pNext) {
@@ -117,6 +122,10 @@ Features::Features(const VkDeviceCreateInfo& create_info) {
       case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES:
         storage8 = as<VkPhysicalDeviceVulkan12Features>(next).storageBuffer8BitAccess;
         addresses = as<VkPhysicalDeviceVulkan12Features>(next).bufferDeviceAddress;
+        read_memory_model(as<VkPhysicalDeviceVulkan12Features>(next));
+        break;
+      case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES:
+        read_memory_model(as<VkPhysicalDeviceVulkanMemoryModelFeatures>(next));
         break;
       case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES:
         read_subgroups(as<VkPhysicalDeviceVulkan13Features>(next));
