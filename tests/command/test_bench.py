@@ -263,6 +263,13 @@ def test_the_latency_suite_times_plans_and_launches_and_leaves_no_folder(loomfft
     assert "from a cache folder" in table
     assert [path.name for path in Path().iterdir()] == ["results.json"]
 
+    _, others = bench(loomfft, "half", file="half.json")
+    command = [sys.executable, "-B", PLOT.with_name("performance_page.py"), "--docs", ".", "--print", "--main"]
+    page = subprocess.check_output([*command, "results.json", "half.json"], encoding="utf-8")
+    assert page.count("\n| c2c ") + page.count("\n| r2c ") == len(own)
+    share = float(page.partition("the lengths of `half` take ")[2].split()[0])
+    assert share == pytest.approx(others["suites"][1]["of_fp32"], rel=0.002, abs=0.01)
+
 
 def test_the_plot_shows_each_case_of_several_files(loomfft):
     _, first = bench(loomfft, "--shape", "64x64", "--shape", "17", "--no-peers", file="a.json")
