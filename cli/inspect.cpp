@@ -85,13 +85,14 @@ Previewed preview(const PlanArguments& arguments, const std::shared_ptr<runtime:
   if (arguments.problem.filter.empty()) {
     const loom::Problem stated = stated_transform(arguments);
     const store::PlanRequest request{stated, api::read_problem(stated)};
-    return {request.wanted, planning.tuned(request, request.wanted)};
+    if (const auto tuned = planning.tuned(request)) return {tuned->problem, tuned->choices};
+    return {request.wanted, std::nullopt};
   }
   const Limits& limits = device->info().limits;
   const loom::ConvolutionProblem stated = stated_convolution(arguments);
   const store::ConvolutionRequest request{stated, api::read_convolution(stated, limits)};
-  const Problem round_trip = plan::plan_convolution(request.wanted, limits).problem;
-  return {round_trip, planning.tuned(request, round_trip)};
+  if (const auto tuned = planning.tuned(request)) return {tuned->problem, tuned->choices};
+  return {plan::plan_convolution(request.wanted, limits).problem, std::nullopt};
 }
 
 std::shared_ptr<runtime::Device> device_for(const std::string& name, const PlanArguments& arguments) {

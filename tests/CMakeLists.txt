@@ -24,9 +24,9 @@ loomfft_add_test(library_test
   accuracy_test.cpp algebra_test.cpp api_formats_test.cpp api_test.cpp core_test.cpp cpu_test.cpp ir_test.cpp leak_test.cpp
   fusion_test.cpp planner_test.cpp property_test.cpp source_test.cpp storage_test.cpp wide_test.cpp)
 set_source_files_properties(source_test.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_CXX="${CMAKE_CXX_COMPILER}")
-target_sources(library_test PRIVATE api_convolution_test.cpp api_fused_test.cpp)
+target_sources(library_test PRIVATE api_convolution_test.cpp api_fused_test.cpp chain_test.cpp rader_test.cpp)
 target_sources(library_test PRIVATE store/export_test.cpp store/folder_test.cpp store/tuning_test.cpp)
-set_source_files_properties(store/export_test.cpp PROPERTIES
+set_source_files_properties(store/export_test.cpp store/tuning_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS LOOMFFT_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/store/version1")
 loomfft_add_test(allocation_test api_allocation_test.cpp)
 if(CUDAToolkit_FOUND)

@@ -5,6 +5,7 @@
 
 #include "check/compare.hpp"
 #include "check/random.hpp"
+#include "core/numbers.hpp"
 #include "loomfft_convolution.hpp"
 #include "runtime/cuda/driver.hpp"
 #include "support/devices.hpp"
@@ -118,6 +119,34 @@ TEST_F(Cuda, OnePlanWithScratchRunsOnTwoStreamsAtOnce) {
   }
   for (int i = 0; i < 200; ++i) plan.execute(inputs[i % 2], outputs[i % 2], streams[i % 2].get());
   for (int i = 0; i < 2; ++i) EXPECT_TRUE(outputs[i].to_vector(streams[i].get()) == spectrum(problem, inputs[i]));
+}
+
+// Each kernel gets only a part of the device, and the launches of one plan overlap.
+TEST_F(Cuda, ChainsOnSeveralStreamsShareNoCountersAndNeverDeadlock) {
+  constexpr std::int64_t items = 256;
+  constexpr std::size_t count = 4;
+  for (const std::vector<std::int64_t>& shape : {std::vector<std::int64_t>{256, 256}, {65537}}) {
+    const loom::Problem problem = batched(items, shape);
+    const loom::Plan plan(*gpu, problem);
+    ASSERT_THAT(plan.explain(), HasSubstr("chained through the cache"));
+    std::vector<cuda::Owned> streams;
+    std::vector<loom::Buffer<Element>> inputs;
+    std::vector<loom::Buffer<Element>> outputs;
+    for (std::size_t i = 0; i < count; ++i) {
+      streams.push_back(new_stream());
+      inputs.emplace_back(*gpu, check::random_input<float>(i, items * product(shape)));
+      outputs.emplace_back(*gpu, items * product(shape));
+    }
+    for (std::size_t i = 0; i < 50 * count; ++i) {
+      plan.execute(inputs[i % count], outputs[i % count], streams[i % count].get());
+    }
+    EXPECT_EQ(failure_of(*gpu, problem), "");
+    loom::Buffer<Element> alone(*gpu, items * product(shape));
+    for (std::size_t i = 0; i < count; ++i) {
+      plan.execute(inputs[i], alone);
+      EXPECT_TRUE(outputs[i].to_vector(streams[i].get()) == alone.to_vector());
+    }
+  }
 }
 
 TEST_F(Cuda, AFirstLaunchAndEvenPlanningWorkInsideACapture) {

@@ -34,13 +34,8 @@ CompiledConvolution::CompiledConvolution(const ConvolutionImage& image, const st
 }
 
 ConvolutionImage CompiledConvolution::image(std::int64_t most_table_bytes) const {
-  ConvolutionImage image{.plans = {round_trip_.image(most_table_bytes)}};
+  ConvolutionImage image{plan::paddings_of(round_trip_.plan().problem), {round_trip_.image(most_table_bytes)}};
   if (filter_) image.plans.push_back(filter_->image(most_table_bytes));
-  const Problem& problem = round_trip_.plan().problem;
-  for (std::size_t i = 0; i < problem.axes.size(); ++i) {
-    const std::optional<Blocks>& blocks = problem.round_trip->blocks[i];
-    image.paddings.push_back({problem.axes[i].extent, blocks && blocks->hop > 0});
-  }
   return image;
 }
 

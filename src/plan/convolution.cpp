@@ -130,6 +130,15 @@ Problem round_trip_for(const Convolution& convolution, const std::vector<Padding
   return problem;
 }
 
+std::vector<Padding> paddings_of(const Problem& round_trip) {
+  std::vector<Padding> paddings;
+  for (std::size_t i = 0; round_trip.round_trip && i < round_trip.axes.size(); ++i) {
+    const std::optional<Blocks>& blocks = round_trip.round_trip->blocks[i];
+    paddings.push_back({round_trip.axes[i].extent, blocks && blocks->hop > 0});
+  }
+  return paddings;
+}
+
 // Blocks may pay only if every axis has them, so that is tried first. Then each axis in turn takes the padding that
 // makes the whole plan fastest.
 Plan plan_convolution(const Convolution& convolution, const Limits& limits) {

@@ -21,6 +21,7 @@ std::vector<Padding> propose_paddings(const Convolution& convolution, std::size_
 
 // With a padding for each axis. The filter is left out of `arrays`, since its shape depends on the methods.
 Problem round_trip_for(const Convolution& convolution, const std::vector<Padding>& paddings);
+std::vector<Padding> paddings_of(const Problem& round_trip);
 
 // The fastest by the cost model.
 Plan plan_convolution(const Convolution& convolution, const Limits& limits);

@@ -1,5 +1,5 @@
 // The fields of all that a stored plan holds. Only a library with the same sources reads them back, so they may change
-// freely. But a tuning file has the names of the choices, and an entry is lost if one of its names changes.
+// freely. But tuning files hold choices and paddings: those keep their names, meanings and defaults for ever.
 #pragma once
 
 #include "exec/compiled_image.hpp"

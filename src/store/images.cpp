@@ -4,6 +4,10 @@
 #include "store/image_fields.hpp"
 
 namespace loomfft::store {
+
+template <>
+inline constexpr auto listing<Winner> = std::tuple{LOOMFFT_FIELD(Winner, choices), LOOMFFT_FIELD(Winner, paddings)};
+
 namespace {
 
 template <class Image>
@@ -24,7 +28,19 @@ std::string stamp_of(const runtime::Device& device) {
                      gpu != nullptr ? gpu->toolchain() : "", text_of(Codec().write(info.limits)));
 }
 
-std::string text_of(const plan::Choices& choices) { return text_of(Codec().write(choices)); }
+std::string text_of(const Winner& winner) { return text_of(Codec().write(winner)); }
+
+std::optional<Winner> read_winner(const std::string& text) {
+  try {
+    Winner winner;
+    Codec().read(Json::parse(text), winner);
+    return winner;
+  } catch (const Error&) {
+    return std::nullopt;
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+}
 
 template <class Image>
 std::string Stored<Image>::write(const std::string& stamp) const {

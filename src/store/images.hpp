@@ -22,8 +22,16 @@ const char* generator_hash();
 // All that an image depends on, but for its problem.
 std::string stamp_of(const runtime::Device& device);
 
-// One line of JSON, which is equal for equal choices.
-std::string text_of(const plan::Choices& choices);
+// What a tuning file keeps of a plan.
+struct Winner {
+  plan::Choices choices{};
+  std::vector<plan::Padding> paddings{};  // of a convolution
+};
+
+// One line of JSON, which is equal for equal winners.
+std::string text_of(const Winner& winner);
+// Nothing if it has fields that only a later release knows.
+std::optional<Winner> read_winner(const std::string& text);
 
 using Kernels = std::vector<runtime::KernelImage>;
 

@@ -43,30 +43,28 @@ fs::path tuning_path(const loom::Planning& options) {
   return path;
 }
 
-// The problem whose choices are tuned. A convolution keeps the padding that the cost model gives it.
+// The problem whose choices are tuned. A convolution keeps the padding that the cost model gave it.
 Problem tuned_problem(const Problem& problem, const Limits& /*limits*/) { return problem; }
 Problem tuned_problem(const Convolution& convolution, const Limits& limits) {
   return plan::plan_convolution(convolution, limits).problem;
 }
-
-auto compile_with(const DevicePointer& device, const Problem& /*wanted*/, const Problem& problem,
-                  const plan::Choices& choices) {
-  return std::make_shared<exec::CompiledPlan>(device, problem, choices);
-}
-auto compile_with(const DevicePointer& device, const Convolution& wanted, const Problem& round_trip,
-                  const plan::Choices& choices) {
-  return std::make_shared<exec::CompiledConvolution>(device, wanted,
-                                                     exec::CompiledConvolution::Forced{round_trip, choices});
+Problem tuned_problem(const Problem& problem, const Winner& /*winner*/) { return problem; }
+Problem tuned_problem(const Convolution& convolution, const Winner& winner) {
+  return plan::round_trip_for(convolution, winner.paddings);
 }
 
-// Nothing if the planner would not propose the winner, as after an edit, or for another release's entry.
-std::optional<plan::Choices> choices_of(const Winner& winner, const Problem& problem, const Limits& limits) {
-  for (const int count : {winner.candidates, LOOM_MAX_CANDIDATES}) {
-    for (const plan::Choices& choices : plan::alternatives(problem, limits, count)) {
-      if (text_of(choices) == winner.choices) return choices;
-    }
-  }
-  return std::nullopt;
+auto compile_with(const DevicePointer& device, const Problem& /*wanted*/, const Tuned& tuned) {
+  return std::make_shared<exec::CompiledPlan>(device, tuned.problem, tuned.choices);
+}
+auto compile_with(const DevicePointer& device, const Convolution& wanted, const Tuned& tuned) {
+  return std::make_shared<exec::CompiledConvolution>(device, wanted, tuned);
+}
+
+template <class Wanted>
+std::optional<Tuned> read_tuned(const std::optional<std::string>& text, const Wanted& wanted) {
+  const std::optional<Winner> winner = text ? read_winner(*text) : std::nullopt;
+  if (!winner) return std::nullopt;
+  return Tuned{tuned_problem(wanted, *winner), winner->choices};
 }
 
 template <class Request>
@@ -118,14 +116,12 @@ Planning::Planning(DevicePointer device, const loom::Planning& options)
 template <class Request>
 std::shared_ptr<const Compiled<Request>> Planning::compile(const Request& request) {
   const cpu::FloatMode exact_constants(FE_DFL_ENV);
-  std::optional<Winner> winner;
+  std::optional<std::string> winner;
   if (measuring_ != loom::Measuring::always) winner = tuning_.find(tuning_key(request));
   if (!folder_) return compile_afresh(request, winner);
 
   const std::string stamp = stamp_of(*device_);
-  const auto key = [&] {
-    return fmt::format("{}\n{}\n{}", stamp, statement_of(request), winner ? winner->choices : "");
-  };
+  const auto key = [&] { return fmt::format("{}\n{}\n{}", stamp, statement_of(request), winner.value_or("")); };
   const bool is_content = measuring_ == loom::Measuring::never;
   if (winner || is_content) {
     auto found = find_in(*folder_, key(), stamp, device_, request);
@@ -139,33 +135,33 @@ std::shared_ptr<const Compiled<Request>> Planning::compile(const Request& reques
 
 // A measurement replaces the winner.
 template <class Request>
-std::shared_ptr<Compiled<Request>> Planning::compile_afresh(const Request& request, std::optional<Winner>& winner) {
-  const bool may_measure = measuring_ != loom::Measuring::never;
-  if (!winner && !may_measure) return std::make_shared<Compiled<Request>>(device_, request.wanted);
-  const Limits& limits = device_->info().limits;
-  const Problem problem = tuned_problem(request.wanted, limits);
-  std::optional<plan::Choices> choices = winner ? choices_of(*winner, problem, limits) : std::nullopt;
+std::shared_ptr<Compiled<Request>> Planning::compile_afresh(const Request& request,
+                                                            std::optional<std::string>& winner) {
+  std::optional<Tuned> tuned = read_tuned(winner, request.wanted);
   exec::Origin origin;
-  if (!choices && may_measure && problem.planned_count() * problem.item_elements() > 0) {
-    const std::vector<plan::Choices> candidates = plan::alternatives(problem, limits, candidates_);
-    const std::vector<double> seconds = exec::measure(device_, problem, candidates);
-    const std::size_t best = exec::fastest(seconds);
-    choices = candidates[best];
-    origin = {.seconds = seconds[best], .untuned_seconds = seconds.front()};
-    winner = {text_of(*choices), candidates_};
-    tuning_.put(tuning_key(request), *winner);
+  if (!tuned && measuring_ != loom::Measuring::never) {
+    const Limits& limits = device_->info().limits;
+    const Problem problem = tuned_problem(request.wanted, limits);
+    if (problem.planned_count() * problem.item_elements() > 0) {
+      const std::vector<plan::Choices> candidates = plan::alternatives(problem, limits, candidates_);
+      const std::vector<double> seconds = exec::measure(device_, problem, candidates);
+      const std::size_t best = exec::fastest(seconds);
+      tuned = {problem, candidates[best]};
+      origin = {.seconds = seconds[best], .untuned_seconds = seconds.front()};
+      winner = text_of(Winner{candidates[best], plan::paddings_of(problem)});
+      tuning_.put(tuning_key(request), *winner);
+    }
   }
-  if (!choices) return std::make_shared<Compiled<Request>>(device_, request.wanted);
-  auto compiled = compile_with(device_, request.wanted, problem, *choices);
+  if (!tuned) return std::make_shared<Compiled<Request>>(device_, request.wanted);
+  auto compiled = compile_with(device_, request.wanted, *tuned);
   origin.is_tuned = true;
   compiled->origin = origin;
   return compiled;
 }
 
 template <class Request>
-std::optional<plan::Choices> Planning::tuned(const Request& request, const Problem& problem) const {
-  const std::optional<Winner> winner = tuning_.find(tuning_key(request));
-  return winner ? choices_of(*winner, problem, device_->info().limits) : std::nullopt;
+std::optional<Tuned> Planning::tuned(const Request& request) const {
+  return read_tuned(tuning_.find(tuning_key(request)), request.wanted);
 }
 
 template <class Request>
@@ -196,8 +192,8 @@ std::size_t import_kernels(const Blob& data, runtime::Device& device) {
 
 template std::shared_ptr<const exec::CompiledPlan> Planning::compile(const PlanRequest&);
 template std::shared_ptr<const exec::CompiledConvolution> Planning::compile(const ConvolutionRequest&);
-template std::optional<plan::Choices> Planning::tuned(const PlanRequest&, const Problem&) const;
-template std::optional<plan::Choices> Planning::tuned(const ConvolutionRequest&, const Problem&) const;
+template std::optional<Tuned> Planning::tuned(const PlanRequest&) const;
+template std::optional<Tuned> Planning::tuned(const ConvolutionRequest&) const;
 template std::string export_plan(const PlanRequest&, const exec::CompiledPlan&, const runtime::Device&);
 template std::string export_plan(const ConvolutionRequest&, const exec::CompiledConvolution&, const runtime::Device&);
 template Imported<PlanRequest> import_plan(const Blob&, const DevicePointer&,

@@ -21,6 +21,9 @@ using Compiled =
 
 inline constexpr const char* default_tuning_file = "tuning.txt";  // in the cache folder
 
+// A request's problem, or its convolution's round trip, and the choices for it.
+using Tuned = exec::CompiledConvolution::Forced;
+
 // What an export holds.
 template <class Request>
 struct Imported {
@@ -37,13 +40,13 @@ class Planning {
   template <class Request>
   std::shared_ptr<const Compiled<Request>> compile(const Request& request);
 
-  // The tuning file's choices, if it has any that hold. `problem` is the request's, or its convolution's round trip.
+  // What the tuning file has for it, if anything.
   template <class Request>
-  [[nodiscard]] std::optional<plan::Choices> tuned(const Request& request, const Problem& problem) const;
+  [[nodiscard]] std::optional<Tuned> tuned(const Request& request) const;
 
  private:
   template <class Request>
-  std::shared_ptr<Compiled<Request>> compile_afresh(const Request& request, std::optional<Winner>& winner);
+  std::shared_ptr<Compiled<Request>> compile_afresh(const Request& request, std::optional<std::string>& winner);
 
   std::shared_ptr<runtime::Device> device_;
   std::optional<Folder> folder_;

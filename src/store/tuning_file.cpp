@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "core/bookkeeping.hpp"
-#include "loomfft_planning.h"
+#include "core/hash.hpp"
 #include "store/files.hpp"
 #include "store/json.hpp"
 
@@ -22,7 +22,8 @@ struct Line {
   // These are empty unless it is an entry.
   std::string device{};
   std::string problem{};
-  Winner winner{};
+  std::string winner{};
+  std::string seal{};
 };
 
 // The API and the model. Winners outlast a new driver.
@@ -30,6 +31,13 @@ std::string model_of(const runtime::DeviceInfo& device) {
   const std::string& description = device.description;
   const std::size_t end = std::min(description.find(", "), description.find(" ("));
   return fmt::format("{}, {}", device.name.substr(0, device.name.find(':')), description.substr(0, end));
+}
+
+// Seals hold this, so it never changes.
+std::string abilities_of(const Limits& limits) {
+  return fmt::format("{} {} {} {} {} {} {} {}", limits.tile_bytes, limits.max_radix, limits.subgroup,
+                     limits.max_threads, limits.has_shuffles, limits.chains_groups, limits.max_slices,
+                     limits.vector_bytes);
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -60,14 +68,14 @@ void check_title(std::string_view text, const fs::path& path) {
 bool read_entry(std::string_view text, Line& line) {
   Json json = parse_json(text);
   if (!json.is_object()) return false;
-  const Json& candidates = json["candidates"];
-  if (!json["device"].is_string() || !json["problem"].is_object() || !json["choices"].is_object() ||
-      !candidates.is_number_integer() || candidates < 1 || candidates > LOOM_MAX_CANDIDATES) {
+  if (!json["device"].is_string() || !json["problem"].is_object() || !json["winner"].is_object() ||
+      !json["seal"].is_string()) {
     return false;
   }
   line.device = json["device"].get<std::string>();
   line.problem = text_of(json["problem"]);
-  line.winner = {text_of(json["choices"]), candidates.get<int>()};
+  line.winner = text_of(json["winner"]);
+  line.seal = json["seal"].get<std::string>();
   return true;
 }
 
@@ -84,9 +92,9 @@ std::vector<Line> read_lines(const fs::path& path, bool is_strict) {
       check_title(text, path);
     } else if (!read_entry(text, line) && is_strict) {
       fail(Status::invalid_argument,
-           R"(tuning_file is "{}", whose line {} is no JSON object with a device, a problem, choices and 1 to {} )"
-           "candidates: delete that line, and tune its problem again",
-           path.string(), lines.size(), LOOM_MAX_CANDIDATES);
+           R"(tuning_file is "{}", whose line {} is no JSON object with a device, a problem, a winner and a seal: )"
+           "delete that line, and tune its problem again",
+           path.string(), lines.size());
     }
   }
   if (!has_title) lines.push_back({fmt::format("{} {}", title, version)});
@@ -109,31 +117,40 @@ void attempt(const fs::path& path, bool is_strict, const char* done, const Work&
 }  // namespace
 
 TuningFile::TuningFile(fs::path path, bool is_strict, const runtime::DeviceInfo& device)
-    : path_(std::move(path)), is_strict_(is_strict), device_(model_of(device)) {
+    : path_(std::move(path)),
+      is_strict_(is_strict),
+      device_(model_of(device)),
+      abilities_(abilities_of(device.limits)) {
   attempt(path_, is_strict_, "read", [&] {
     for (const Line& line : read_lines(path_, is_strict_)) {
-      if (line.device == device_) winners_[line.problem] = line.winner;
+      if (line.device == device_ && line.seal == seal_of(line.problem, line.winner))
+        winners_[line.problem] = line.winner;
     }
   });
 }
 
-std::optional<Winner> TuningFile::find(const std::string& problem) const {
+std::string TuningFile::seal_of(const std::string& problem, const std::string& winner) const {
+  return hash_of(fmt::format("{}\n{}\n{}\n{}", device_, abilities_, problem, winner));
+}
+
+std::optional<std::string> TuningFile::find(const std::string& problem) const {
   const auto lock = lock_bookkeeping();
   const auto found = winners_.find(problem);
   return found != winners_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void TuningFile::put(const std::string& problem, const Winner& winner) {
+void TuningFile::put(const std::string& problem, const std::string& winner) {
   attempt(path_, is_strict_, "written", [&] {
     const fs::path file = fs::weakly_canonical(path_);  // a link stays one
     fs::create_directories(file.parent_path());
     const FolderLock lock(file.parent_path());
     std::string contents;
     for (const Line& line : read_lines(file, is_strict_)) {
-      if (line.device != device_ || line.problem != problem) contents += line.text + '\n';
+      // One with another seal may be for this model with other limits, as behind another queue of Vulkan.
+      if (line.problem != problem || line.seal != seal_of(problem, line.winner)) contents += line.text + '\n';
     }
-    contents += fmt::format(R"({{"device":{},"problem":{},"candidates":{},"choices":{}}})", text_of(Json(device_)),
-                            problem, winner.candidates, winner.choices);
+    contents += fmt::format(R"({{"device":{},"problem":{},"winner":{},"seal":"{}"}})", text_of(Json(device_)), problem,
+                            winner, seal_of(problem, winner));
     replace_file(file, contents + '\n');
   });
   const auto lock = lock_bookkeeping();

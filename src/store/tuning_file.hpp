@@ -1,10 +1,11 @@
 // The winners of measurements, as text. The first line is "loomfft tuning 1", and each other one a JSON object:
 //
-//   {"device":"cuda, NVIDIA H100","problem":{...},"candidates":8,"choices":{...}}
+//   {"device":"cuda, NVIDIA H100","problem":{...},"winner":{...},"seal":"..."}
 //
 // Of two for one device and problem the later counts. Blank lines, and those that start with #, are passed over.
 //
-// Choices are never read from it. They only name one of the planner's own candidates, so no entry can do any harm.
+// The planner trusts the choices that it is given. So an entry counts only with its seal: a hash of the rest, and of
+// the limits that made those choices legal.
 #pragma once
 
 #include <filesystem>
@@ -16,11 +17,6 @@
 
 namespace loomfft::store {
 
-struct Winner {
-  std::string choices;  // as text_of gives them
-  int candidates = 0;   // how many it was chosen from
-};
-
 // One device's part of a file. Any thread may use it.
 class TuningFile {
  public:
@@ -28,16 +24,19 @@ class TuningFile {
   // error if `is_strict`, and otherwise costs only the winners that it affects.
   TuningFile(std::filesystem::path path, bool is_strict, const runtime::DeviceInfo& device);
 
-  // `problem` is a tuning_key.
-  [[nodiscard]] std::optional<Winner> find(const std::string& problem) const;
+  // `problem` is a tuning_key, and a winner is one line of JSON.
+  [[nodiscard]] std::optional<std::string> find(const std::string& problem) const;
   // Keeps the file's other lines, also those that another process has added since.
-  void put(const std::string& problem, const Winner& winner);
+  void put(const std::string& problem, const std::string& winner);
 
  private:
+  [[nodiscard]] std::string seal_of(const std::string& problem, const std::string& winner) const;
+
   std::filesystem::path path_;
   bool is_strict_;
   std::string device_;
-  std::map<std::string, Winner> winners_;
+  std::string abilities_;
+  std::map<std::string, std::string> winners_;
 };
 
 }  // namespace loomfft::store

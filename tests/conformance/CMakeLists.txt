@@ -4,7 +4,7 @@ add_executable(conformance_test algorithms_test.cpp arguments_test.cpp every_dev
                                 reals_test.cpp)
 target_link_libraries(conformance_test PRIVATE toolchain $<TARGET_NAME_IF_EXISTS:metal_shim>)
 target_compile_definitions(conformance_test PRIVATE $<$<TARGET_EXISTS:metal_shim>:LOOMFFT_HAS_METAL_SHIM>)
-target_sources(conformance_test PRIVATE counters_test.cpp functions_test.cpp stored_plans_test.cpp)
+target_sources(conformance_test PRIVATE chains_test.cpp functions_test.cpp stored_plans_test.cpp)
 target_link_libraries(conformance_test PRIVATE expression_support)
 
 function(add_conformance_test name filter)
@@ -17,8 +17,12 @@ add_conformance_test(headers In/*)
 foreach(device cuda hip metal opencl vulkan vulkan_descriptors)
   add_conformance_test(${device} Gpu/*/${device})
 endforeach()
-set_tests_properties(conformance_cuda conformance_hip PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
-set(required headers metal opencl vulkan vulkan_descriptors)
+add_conformance_test(chains_streams Waiting/*/cuda:Waiting/*/hip)
+add_conformance_test(chains Waiting/*/opencl:Waiting/*/vulkan*)
+set_tests_properties(conformance_chains PROPERTIES ENVIRONMENT LP_NUM_THREADS=1)
+set_tests_properties(conformance_cuda conformance_hip conformance_chains_streams
+                     PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+set(required chains headers metal opencl vulkan vulkan_descriptors)
 
 if(EXISTS ${LOOMFFT_OPENCL_SHUFFLE_VENDORS})
   add_conformance_test(opencl_shuffles Gpu/Algorithms.*/opencl:In/*/opencl)

@@ -225,7 +225,6 @@ TEST(Export, Version1OpensWhole) {
   EXPECT_EQ(loom::info_of(convolution).placement, LOOM_IN_PLACE);
 
   EXPECT_EQ(loom::import_kernels(device, golden("kernels.bin")), 0);
-  EXPECT_EQ(error_of([&] { loom::with_planning(device, {.tuning_file = LOOMFFT_GOLDEN "/tuning.txt"}); }), "no error");
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "store/imaged_gpu.hpp"
 #include "support/bits.hpp"
+#include "support/chained.hpp"
 #include "support/draw.hpp"
 #include "support/folder.hpp"
 
@@ -85,7 +86,7 @@ TEST(Measuring, DrawnProblemsAreTimedWithinTheirArraysAndStayRight) {
   });
 }
 
-TEST_F(Tuning, NoEditOfTheFileGivesAWrongResult) {
+TEST_F(Tuning, AnEditedEntryIsPassedOver) {
   is_tuned(fresh(Measuring::untuned));
   const std::string whole = contents_of(file_);
   const std::string untuned = loom::Plan(as_device(gpu_), problem_).source();
@@ -99,8 +100,7 @@ TEST_F(Tuning, NoEditOfTheFileGivesAWrongResult) {
       const loom::Device device = loom::with_planning(as_device(gpu_), {.cache_folder = folder_.path()});
       const std::string source = loom::Plan(device, problem_).source();
       ignored += source == untuned ? 1 : 0;
-      if (source == untuned || source == tuned) continue;
-      EXPECT_EQ(failure_of(device, problem_), "") << contents_of(file_);
+      EXPECT_TRUE(source == untuned || source == tuned) << contents_of(file_);
     }
   }
   EXPECT_GT(ignored, 50);
@@ -135,6 +135,36 @@ TEST_F(Tuning, ANamedFileMayBeEditedOrJoinedButOtherTroubleIsAnError) {
   EXPECT_THAT(error_of([&] { is_tuned(fresh(Measuring::untuned)); }), HasSubstr("cannot be written"));
   EXPECT_THAT(error_of([&] { loom::with_planning(as_device(gpu_), {.candidates = 65}); }),
               HasSubstr("candidates is 65"));
+}
+
+TEST_F(Tuning, AWinnerIsNotUsedUnderOtherLimits) {
+  is_tuned(fresh(Measuring::untuned));
+  gpu_ = std::make_shared<ImagedGpu>(small_limits(512, 4, 32));
+  EXPECT_FALSE(is_tuned(fresh()));
+  is_tuned(fresh(Measuring::untuned));
+  EXPECT_EQ(line_count(), 3);
+}
+
+// Between them, the file's entries have every field of the choices.
+TEST(TuningFile, EveryWinnerOfVersion1StillCounts) {
+  loom::Planning planning{.cache_folder = "", .tuning_file = LOOMFFT_GOLDEN "/tuning.txt"};
+  if (std::getenv("WRITE_GOLDEN")) planning.measuring = Measuring::always, planning.candidates = 24;
+  const auto expect_tuned = [&](const Limits& limits, const check::Trial& trial) {
+    const loom::Device device = loom::with_planning(as_device(std::make_shared<ImagedGpu>(limits)), planning);
+    EXPECT_EQ(with_plan(device, trial, [](const auto& plan) { return std::to_string(loom::info_of(plan).is_tuned); }),
+              "1")
+        << describe(trial);
+    EXPECT_EQ(failure_of(device, trial), "");
+  };
+  for (const auto& [trial, has_ring] : chained_trials()) expect_tuned(eager_to_chain(small_limits(0)), trial);
+  Limits limits = small_limits(2048, 8, 32);
+  limits.max_slices = 4;
+  for (const std::int64_t length : {8, 35, 67, 6 * 13, 2 * 107, 512})
+    expect_tuned(limits, {.problem = batched(40, {length})});
+  const std::string text = contents_of(*planning.tuning_file);
+  for (const char* field : {"padded", "rader", "staged_", "sliced", "shuffled", "slack", "depth", "paddings"}) {
+    EXPECT_THAT(text, HasSubstr(field));
+  }
 }
 
 TEST_F(Tuning, TunersAtTheSameTimeLoseNoWinner) {
