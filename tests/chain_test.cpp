@@ -62,10 +62,28 @@ TEST(Chain, MatchesTheReferenceInEveryOrderOfWorkGroups) {
   }
 }
 
+// Few drawn plans have a ring, and fewer have the items to go round it.
+TEST(Chain, DrawnPlansThatGoRoundTheirRingMatchTheReference) {
+  for_seeds(40, [](check::Dice& dice) {
+    while (true) {
+      const Limits limits = draw_gpu_limits(dice);
+      const check::Trial trial = draw_trial(dice, 600);
+      const Problem problem = inner(trial.problem);
+      const std::int64_t count = trial.batch_count.value_or(problem.planned_count());
+      if (!limits.chains_groups || count < 4) continue;
+      const plan::Plan plan = plan::make_plan(problem, limits, draw_choices(dice, problem, limits));
+      const auto goes_round = [&](const plan::Chain& chain) { return chain.ring > 0 && chain.ring_items() < count; };
+      if (std::ranges::none_of(plan.chains, goes_round)) continue;
+      const loom::Device device = pretend_gpu(limits);
+      force(device, trial.problem, plan.choices);
+      return failure_of(device, trial);
+    }
+  });
+}
+
 // Otherwise the properties would pass without having tried them.
-TEST(Chain, DrawnChoicesOftenHaveChainsRingsAndRadersAlgorithm) {
+TEST(Chain, DrawnChoicesOftenHaveChainsAndRadersAlgorithm) {
   int chains = 0;
-  int rings = 0;
   int raders = 0;
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     check::Dice dice(seed);
@@ -73,11 +91,9 @@ TEST(Chain, DrawnChoicesOftenHaveChainsRingsAndRadersAlgorithm) {
     const Problem problem = inner(draw_trial(dice, 1200).problem);
     const plan::Plan plan = plan::make_plan(problem, limits, draw_choices(dice, problem, limits));
     chains += plan.chains.empty() ? 0 : 1;
-    rings += std::ranges::any_of(plan.chains, [](const plan::Chain& chain) { return chain.ring > 0; }) ? 1 : 0;
     raders += explain(plan).find("Rader") != std::string::npos ? 1 : 0;
   }
   EXPECT_GT(chains, 50);
-  EXPECT_GT(rings, 10);
   EXPECT_GT(raders, 30);
 }
 

@@ -202,14 +202,6 @@ Bytes golden(const char* name) { return as_bytes(contents_of(fmt::format("{}/{}"
 std::string statement_in(const Bytes& bytes) { return std::string(store::unseal(Blob(as_text(bytes))).at(1).view()); }
 
 TEST(Export, Version1OpensWhole) {
-  if (const char* p = std::getenv("WRITE_GOLDEN")) {
-    const loom::Device gpu("vulkan");
-    const loom::Plan plan(gpu, golden_problem());
-    write_file(std::string(p) + "/plan.bin", as_text(loom::export_plan(plan)));
-    write_file(std::string(p) + "/kernels.bin", as_text(loom::export_kernels(gpu)));
-    write_file(std::string(p) + "/convolution.bin",
-               as_text(loom::export_convolution(loom::Convolution(gpu, golden_convolution()))));
-  }
   const loom::Device device = small_cpu(8192);
   const loom::Plan plan = loom::import_plan(device, golden("plan.bin"));
   const loom::Plan stated(small_cpu(8192), golden_problem());

@@ -147,8 +147,7 @@ TEST_F(Tuning, AWinnerIsNotUsedUnderOtherLimits) {
 
 // Between them, the file's entries have every field of the choices.
 TEST(TuningFile, EveryWinnerOfVersion1StillCounts) {
-  loom::Planning planning{.cache_folder = "", .tuning_file = LOOMFFT_GOLDEN "/tuning.txt"};
-  if (std::getenv("WRITE_GOLDEN")) planning.measuring = Measuring::always, planning.candidates = 24;
+  const loom::Planning planning{.cache_folder = "", .tuning_file = LOOMFFT_GOLDEN "/tuning.txt"};
   const auto expect_tuned = [&](const Limits& limits, const check::Trial& trial) {
     const loom::Device device = loom::with_planning(as_device(std::make_shared<ImagedGpu>(limits)), planning);
     EXPECT_EQ(with_plan(device, trial, [](const auto& plan) { return std::to_string(loom::info_of(plan).is_tuned); }),
