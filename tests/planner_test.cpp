@@ -49,7 +49,7 @@ TEST(Planner, ScratchIsOneArrayOrOnePaddedArray) {
   for (const loom::Placement placement : {loom::Placement::out_of_place, loom::Placement::in_place}) {
     const plan::Plan plan = plan_for({65537}, large_gpu(), placement);
     EXPECT_EQ(plan.scratch.item_bytes, 8 * 131072);
-    EXPECT_EQ(plan.scratch_bytes(3), 3 * 131072 * 8);
+    EXPECT_EQ(plan.scratch.counters_offset(3), 3 * 131072 * 8);
   }
 }
 
@@ -84,7 +84,9 @@ TEST(Planner, ItsOwnChoicesReproduceAPlan) {
 }
 
 TEST(Planner, ExplainsPassesRadicesBytesAndScratch) {
-  const std::string text = explain(plan_for({1 << 20}, large_gpu(), loom::Placement::in_place));
+  Limits limits = large_gpu();
+  limits.chains_groups = false;
+  const std::string text = explain(plan_for({1 << 20}, limits, loom::Placement::in_place));
   for (const char* part : {"pass 1 of 2, input to scratch", "pass 2 of 2, scratch to output",
                            "radices: ", "\nbytes moved: 8589934592\n", "\nscratch bytes: 2147483648\n"}) {
     EXPECT_THAT(text, HasSubstr(part));

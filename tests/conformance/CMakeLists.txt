@@ -18,16 +18,19 @@ foreach(device cuda hip metal opencl vulkan vulkan_descriptors)
   add_conformance_test(${device} Gpu/*/${device})
 endforeach()
 add_conformance_test(chains_streams Waiting/*/cuda:Waiting/*/hip)
-add_conformance_test(chains Waiting/*/opencl:Waiting/*/vulkan*)
-set_tests_properties(conformance_chains PROPERTIES ENVIRONMENT LP_NUM_THREADS=1)
+add_conformance_test(chains_vulkan Waiting/*/vulkan*)
+set_tests_properties(conformance_chains_vulkan PROPERTIES ENVIRONMENT LP_NUM_THREADS=1)
 set_tests_properties(conformance_cuda conformance_hip conformance_chains_streams
                      PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
-set(required chains headers metal opencl vulkan vulkan_descriptors)
+set(required chains_vulkan headers metal opencl vulkan vulkan_descriptors)
 
 if(EXISTS ${LOOMFFT_OPENCL_SHUFFLE_VENDORS})
   add_conformance_test(opencl_shuffles Gpu/Algorithms.*/opencl:In/*/opencl)
   set_tests_properties(conformance_opencl_shuffles PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${LOOMFFT_OPENCL_SHUFFLE_VENDORS})
-  list(APPEND required opencl_shuffles)
+  add_conformance_test(chains_opencl Waiting/*/opencl)
+  set_tests_properties(conformance_chains_opencl PROPERTIES
+                       ENVIRONMENT "OCL_ICD_VENDORS=${LOOMFFT_OPENCL_SHUFFLE_VENDORS};POCL_WORK_GROUP_METHOD=cbs")
+  list(APPEND required chains_opencl opencl_shuffles)
 endif()
 
 # These need no GPU, so in CI they must run.

@@ -58,9 +58,15 @@ class Chains : public OnDevice {
     OnDevice::SetUp();
     if (IsSkipped()) return;
     if (!is_played() && !limits().chains_groups) GTEST_SKIP() << "its work groups may not wait";
-    const char* threads = std::getenv("LP_NUM_THREADS");  // NOLINT(concurrency-mt-unsafe)
-    if (is_played() && device().name().starts_with("vulkan") && (threads == nullptr || std::string(threads) != "1")) {
+    const auto has = [](const char* variable, std::string_view value) {
+      const char* its = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+      return its != nullptr && its == value;
+    };
+    if (is_played() && device().name().starts_with("vulkan") && !has("LP_NUM_THREADS", "1")) {
       GTEST_SKIP() << "lavapipe breaks off a long wait: set LP_NUM_THREADS=1";
+    }
+    if (is_played() && device().name().starts_with("opencl") && !has("POCL_WORK_GROUP_METHOD", "cbs")) {
+      GTEST_SKIP() << "PoCL miscompiles barriers under conditions: use version 7, with POCL_WORK_GROUP_METHOD=cbs";
     }
   }
 
