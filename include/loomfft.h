@@ -316,7 +316,7 @@ typedef struct loom_array_info {
 LOOM_API loom_status loom_plan_get_input_info(const loom_plan* plan, int64_t batch_count, loom_array_info* info);
 LOOM_API loom_status loom_plan_get_output_info(const loom_plan* plan, int64_t batch_count, loom_array_info* info);
 
-/* The scratch that a launch of `batch_count` items needs. Most plans need none. */
+/* The scratch that a launch of `batch_count` items needs. Ask each plan: it depends on the device and the release. */
 LOOM_API loom_status loom_plan_scratch_bytes(const loom_plan* plan, int64_t batch_count, uint64_t* bytes);
 
 /* The plan in words (passes, radices, bytes moved, scratch), and the source of its kernels. Both texts last as long as

@@ -6,6 +6,7 @@
 #include "api/handles.hpp"
 #include "conformance/every_device.hpp"
 #include "support/chained.hpp"
+#include "support/draw.hpp"
 #include "support/relay.hpp"
 
 namespace loomfft::test {
@@ -97,6 +98,13 @@ TEST_P(Chains, EverySortMatchesTheReference) {
     }
     EXPECT_EQ(failure_of(eager, trial), "");
   }
+}
+
+TEST_P(Chains, DrawnProblemsMatchWithForcedChoices) {
+  for_seeds(is_played() ? 8 : 60, [&](check::Dice& dice) {
+    const auto draw = one_in(dice, 3) ? draw_convolution : draw_trial;
+    return failure_with_drawn_choices(dice, as_device(gpu_with(limits())), draw(dice, 500, limits().has_fp64));
+  });
 }
 
 INSTANTIATE_TEST_SUITE_P(Waiting, Chains, ::testing::Values("cuda", "hip", "opencl", "vulkan", "vulkan_descriptors"),
