@@ -279,7 +279,7 @@ TEST_F(Api, ARepeatedPlanCompilesNothing) {
 TEST_F(Api, APlanKeepsItsDeviceAliveAndNoLonger) {
   auto gpu = std::make_shared<PretendGpu>(large_gpu());
   const std::weak_ptr<PretendGpu> watched = gpu;
-  std::optional<loom::Plan> orphan = loom::Plan(as_device(std::move(gpu)), {131});
+  std::optional<loom::Plan> orphan = loom::Plan(as_device(std::exchange(gpu, nullptr)), {131});
   EXPECT_THAT(orphan->source(), HasSubstr("DFT 131"));
   orphan.reset();
   EXPECT_TRUE(watched.expired());

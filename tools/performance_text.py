@@ -235,8 +235,8 @@ def page(card: Card, second: Card | None) -> str:
         "library's result is checked first. Its time is the median of several replays, with nothing else running.",
         "A **speed-up** is a peer's time over loomfft's in the same run. *The faster* takes the faster peer of each "
         "case.",
-        "A row of several cases has their geometric means. *Without the best case* leaves out the largest speed-up, since "
-        "one can carry a small suite. A library that cannot do a case has an empty cell.",
+        "A row of several cases has their geometric means. *Without the best case* leaves out the largest speed-up, "
+        "since one can carry a small suite. A library that cannot do a case has an empty cell.",
     ]
     blocks = [
         HEADER,

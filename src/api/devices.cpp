@@ -48,8 +48,8 @@ void copy(const void* buffer, std::uint64_t offset, const void* host, std::uint6
 
 }  // namespace
 
-loom_device* handle_for(std::shared_ptr<runtime::Device> device) {
-  return new loom_device{std::make_shared<OpenDevice>(std::move(device))};
+loom_device* handle_for(const std::shared_ptr<runtime::Device>& device) {
+  return new loom_device{std::make_shared<OpenDevice>(device)};
 }
 
 std::shared_ptr<runtime::Device> device_behind(const loom_device* handle) {

@@ -10,7 +10,7 @@
 namespace loomfft::api {
 
 // A new handle for a device that was made some other way. The caller releases it.
-loom_device* handle_for(std::shared_ptr<runtime::Device> device);
+loom_device* handle_for(const std::shared_ptr<runtime::Device>& device);
 
 std::shared_ptr<runtime::Device> device_behind(const loom_device* handle);
 

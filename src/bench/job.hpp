@@ -25,8 +25,8 @@ using loomfft::name_of;
 
 struct Numbers {
   Precision precision = Precision::fp32;
-  Storage storage = default_storage(precision);  // of the input and the output
-  auto operator<=>(const Numbers&) const = default;
+  Storage storage = default_storage(precision);      // of the input and the output
+  auto operator<=>(const Numbers&) const = default;  // NOLINT(modernize-use-nullptr): it mistakes the 0 of <=>
 };
 
 // An unscaled, out-of-place transform of every axis of `batch` packed row-major arrays. Only C2R is inverse.

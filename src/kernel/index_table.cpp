@@ -7,8 +7,8 @@
 namespace loomfft::kernel {
 
 // The indices are a matrix with a column for each thread. Its rows are a butterfly's elements, or else the rounds.
-Locate index_table(const TileWork& work, const Constants& constants, const plan::Stage& stage, const Dims& lanes, Dim dim,
-                   const std::vector<std::int64_t>& indices) {
+Locate index_table(const TileWork& work, const Constants& constants, const plan::Stage& stage, const Dims& lanes,
+                   Dim dim, const std::vector<std::int64_t>& indices) {
   const std::int64_t radix = work.phase.radix(stage);
   const std::int64_t columns = stage.digit ? std::ssize(indices) / radix : work.tiling.threads;
   const std::int64_t pitch = columns > work.limits.subgroup ? round_up(columns, work.limits.subgroup) : columns;

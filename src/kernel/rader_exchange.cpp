@@ -103,7 +103,8 @@ RaderExchange::Handoff RaderExchange::meet(std::size_t stage, const TileWork& ne
   Indices own;
   Indices neighbours;
   for_own([&](const Indices& at, std::int64_t /*access*/) { own.push_back(slot_at(at, index_at(at))); });
-  for_neighbours([&](const Indices& at, std::int64_t /*access*/) { neighbours.push_back(slot_at(at, at[rader_.prime])); });
+  for_neighbours(
+      [&](const Indices& at, std::int64_t /*access*/) { neighbours.push_back(slot_at(at, at[rader_.prime])); });
 
   const auto load = [this](const plan::Move& move, const Butterfly& butterfly, std::int64_t i,
                            const ir::Condition& exists) {
@@ -115,8 +116,7 @@ RaderExchange::Handoff RaderExchange::meet(std::size_t stage, const TileWork& ne
     work().shared.store(butterfly.at(move.offset, i), plane(), {reals[0], reals[1]}, exists);
   };
   const Dim slot = *(stage == 0 ? phase.load : phase.store).looked_up;
-  return {Port{load, store},
-          index_table(work(), constants_, phase.stages[stage], phase.lanes(stage), slot, own),
+  return {Port{load, store}, index_table(work(), constants_, phase.stages[stage], phase.lanes(stage), slot, own),
           index_table(neighbour, constants_, neighbour.phase.stages[its_stage], neighbour.phase.lanes(its_stage), slot,
                       neighbours)};
 }

@@ -241,7 +241,8 @@ void GroupCost::add_step(const Step& step, const Extents& extents, const Stage& 
     work.tabled += loaded + (has_common_factor ? 2 : 0);
     work.live = std::max(work.live, radix + loaded + (has_common_factor ? 3 : 0));
     // An inverse shares the forward transform's tables.
-    const auto entries = static_cast<double>(std::min<std::int64_t>((along_b ? twiddle.a : twiddle.b).largest(extents) + 1, 4096));
+    const auto entries =
+        static_cast<double>(std::min<std::int64_t>((along_b ? twiddle.a : twiddle.b).largest(extents) + 1, 4096));
     if (spectra_ == 0 || has_common_factor) table_elements_ += loaded * entries;
   };
   const auto add_lookup = [&](const algebra::Lookup& lookup) {

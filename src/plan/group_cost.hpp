@@ -35,7 +35,7 @@ class GroupCost {
   struct StageWork {
     std::int64_t radix = 1;
     std::int64_t butterflies = 0;
-    bool takes_over = false;  // a hand-off
+    bool takes_over = false;   // a hand-off
     bool is_permuted = false;  // that hand-off
     bool waits = false;
     bool holds_all_rounds = false;  // in registers at once

@@ -264,8 +264,8 @@ class GroupTiler {
         const auto rader = tiling.rader.find(radix);
         const bool is_direct = rader == tiling.rader.end();
         // With padding, fewer lines keep as many threads busy.
-        largest = std::max(
-            largest, is_direct ? radix : std::ranges::max(rader->second) * radix / product(rader->second));
+        largest =
+            std::max(largest, is_direct ? radix : std::ranges::max(rader->second) * radix / product(rader->second));
       }
     }
     for (const Numbers& lines : line_choices(pass_, limits_, precision_, largest)) {

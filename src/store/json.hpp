@@ -18,9 +18,8 @@ struct Field {
   const char* name;
   Type Owner::*member;
 };
-template <class Owner, class Type>
-Field(const char*, Type Owner::*) -> Field<Owner, Type>;
-#define LOOMFFT_FIELD(Owner, member) Field(#member, &Owner::member)
+#define LOOMFFT_FIELD(Owner, member) \
+  Field<Owner, decltype(Owner::member)> { #member, &Owner::member }
 
 // For a struct, a tuple of Fields. For an enum, optionally an array of names; otherwise it is written as a number.
 template <class T>

@@ -35,7 +35,7 @@ fs::path folder_of(const loom::Planning& options) {
 
 fs::path tuning_path(const loom::Planning& options) {
   if (!options.tuning_file) return folder_of(options).empty() ? fs::path() : folder_of(options) / default_tuning_file;
-  const fs::path path = anchored(*options.tuning_file);
+  fs::path path = anchored(*options.tuning_file);
   if (std::error_code error; !path.empty() && options.measuring == loom::Measuring::never && !fs::exists(path, error)) {
     fail(Status::invalid_argument, R"(tuning_file is "{}", which cannot be found: make it with loomfft tune)",
          path.string());

@@ -29,7 +29,7 @@ TEST_P(StoredPlans, AnImportAndTheCacheFolderGiveTheSameBitsWithoutPlanning) {
       EXPECT_FALSE(loom::info_of(plan).is_restored);
       const auto again = imported(device(), plan);
       EXPECT_TRUE(loom::info_of(again).is_restored);
-      const auto bits = bits_of(device(), plan, trial);
+      auto bits = bits_of(device(), plan, trial);
       EXPECT_TRUE(bits_of(device(), again, trial) == bits);
       return bits;
     });

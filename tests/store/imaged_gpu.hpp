@@ -35,12 +35,14 @@ class ImagedGpu : public PretendGpu {
     return std::make_shared<Imaged>(*this, PretendGpu::load(known.at(number), ""), number, kernel.threads);
   }
 
-  // Against the cost model's expectations, the more threads start, the sooner they are done.
+  // Against the cost model's expectations, the first plan to be timed is the slowest. Otherwise, the more threads
+  // start, the sooner they are done.
   std::vector<double> time(const std::function<void(void*)>& work, int repeats) override {
     ++timings;
     started_ = 0;
     work(nullptr);
-    return std::vector(repeats, 1 + 1e3 / static_cast<double>(started_));
+    if (!first_timed_) first_timed_ = last_launched_;
+    return std::vector(repeats, (first_timed_ == last_launched_ ? 2e3 : 1) + 1e3 / static_cast<double>(started_));
   }
 
  private:
@@ -53,6 +55,7 @@ class ImagedGpu : public PretendGpu {
     [[nodiscard]] std::string image() const override { return std::to_string(number_); }
     void launch(std::int64_t groups, std::span<const runtime::Reach> buffers,
                 std::span<const std::int64_t> scalars) const override {
+      gpu_.last_launched_ = number_;
       gpu_.started_ += groups * threads_;
       static_cast<const PretendKernel&>(*inner_).launch(groups, buffers, scalars);
     }
@@ -68,6 +71,8 @@ class ImagedGpu : public PretendGpu {
   static inline std::mutex mutex;
   static inline std::deque<ir::Kernel> known;
   std::int64_t started_ = 0;
+  std::size_t last_launched_ = 0;
+  std::optional<std::size_t> first_timed_;
 };
 
 inline std::string contents_of(const std::string& path) {

@@ -17,8 +17,8 @@ bool long_tests() { return std::getenv("LOOMFFT_LONG_TESTS") != nullptr; }
 
 Limits large_gpu() { return runtime::nominal_gpu("sm_90")->info().limits; }
 
-loom::Device as_device(std::shared_ptr<runtime::Device> device) {
-  return loom::Device::adopt(api::handle_for(std::move(device)));
+loom::Device as_device(const std::shared_ptr<runtime::Device>& device) {
+  return loom::Device::adopt(api::handle_for(device));
 }
 
 loom::Device pretend_gpu(const Limits& limits) { return as_device(std::make_shared<PretendGpu>(limits)); }

@@ -19,7 +19,7 @@ bool long_tests();
 // The limits of an H100.
 Limits large_gpu();
 
-loom::Device as_device(std::shared_ptr<runtime::Device> device);
+loom::Device as_device(const std::shared_ptr<runtime::Device>& device);
 loom::Device pretend_gpu(const Limits& limits);
 // The real CPU, planning as if it had this many bytes for a tile.
 loom::Device small_cpu(std::int64_t tile_bytes, int max_radix = 64);

@@ -73,7 +73,8 @@ bool draw_rader(Dice& dice, const plan::Pass& pass, const Limits& limits, Precis
       std::int64_t length = radix - 1;
       if (length == 2 || prime_factors(length).back() > limits.max_radix || one_in(dice, 3)) {
         const std::int64_t least = algebra::shortest_rader_padding(radix);
-        const Numbers lengths = smooth_numbers(std::max<std::int64_t>(least, 4), 2 * least, std::min(limits.max_radix, 7));
+        const Numbers lengths =
+            smooth_numbers(std::max<std::int64_t>(least, 4), 2 * least, std::min(limits.max_radix, 7));
         length = lengths[dice.between(0, std::ssize(lengths) / 3)];
         if (prime_factors(length).size() == 1) ++length;
       }
@@ -214,7 +215,8 @@ plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& lim
     const bool is_halved = algebra::has_real_dft(axis) && length % 2 == 0 && dice.coin();
     // A correlation may need up to four times the room.
     const std::int64_t longest_rader = plan::rader_capacity(limits, problem.precision) / 4;
-    choices.methods.push_back(draw_method(dice, is_halved ? length / 2 : length, capacity, largest_prime, longest_rader));
+    choices.methods.push_back(
+        draw_method(dice, is_halved ? length / 2 : length, capacity, largest_prime, longest_rader));
     if (is_halved) choices.methods.back().push_back({2});
   }
 
@@ -224,8 +226,8 @@ plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& lim
     const plan::Pass pass = buffers.pass(from, to);
     const auto needs_rader = [&](plan::Dim dim) { return prime_factors(pass.extents[dim]).back() > limits.max_radix; };
     const std::int64_t room = std::ranges::any_of(pass.coupled(), needs_rader)
-                                      ? plan::rader_capacity(limits, problem.precision) / 4
-                                      : plan::tile_capacity(pass, limits, problem.precision);
+                                  ? plan::rader_capacity(limits, problem.precision) / 4
+                                  : plan::tile_capacity(pass, limits, problem.precision);
     return pass.line_elements() <= std::min<std::int64_t>(room, 4096);
   };
   for (int from = 0; from + 1 < buffers.cut_count(); from = choices.ends.back()) {
