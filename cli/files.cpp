@@ -10,6 +10,7 @@
 #include "cli/problems.hpp"
 #include "cli/stored.hpp"
 #include "core/error.hpp"
+#include "store/planning.hpp"
 
 namespace loomfft::cli {
 namespace {
@@ -125,21 +126,33 @@ bool is_like_input(const Stored& output, const Stored& input, const Problem& pro
          std::ranges::all_of(problem.axes, is_plain);
 }
 
+// The file's data may be overwritten, and best is in place. But a winner for another of these forms counts for more.
+loom::Problem best_form(loom::Problem problem, bool can_be_in_place, const store::Planning& planning) {
+  std::vector forms{problem};
+  problem.may_overwrite_input = true;
+  forms.push_back(problem);
+  problem.placement = loom::Placement::in_place;
+  if (can_be_in_place) forms.push_back(problem);
+  const auto tuned = std::find_if(forms.rbegin(), forms.rend(), [&](const loom::Problem& form) {
+    return planning.tuned(store::PlanRequest{form, api::read_problem(form)}).has_value();
+  });
+  return tuned != forms.rend() ? *tuned : forms.back();
+}
+
 }  // namespace
 
 void fft(const std::string& device_name, const FileArguments& arguments) {
   Files files(device_name, arguments);
   suit_real_axis(files, arguments);
   loom::Problem problem = transform_of(arguments.problem, files.outlines());
-  problem.may_overwrite_input = true;
   const Problem checked = api::read_problem(problem);
   Stored output{checked.format(Side::output)};
   for (std::size_t i = 0; i < checked.axes.size(); ++i) output.shape.push_back(checked.extent(Side::output, i));
   if (!files.input.data.empty()) {  // a plan for an empty batch would still make tables, which may be huge
-    const bool in_place = is_like_input(output, files.input, checked);
-    if (in_place) problem.placement = loom::Placement::in_place;
+    const store::Planning planning(api::device_behind(files.device.handle()), planning_of(arguments.cache));
+    problem = best_form(problem, is_like_input(output, files.input, checked), planning);
     const loom::Plan plan(files.device, problem);
-    output = result_of(plan, std::move(files), in_place);
+    output = result_of(plan, std::move(files), problem.placement == loom::Placement::in_place);
   }
   write_npy(arguments.output, to_npy(std::move(output)));
 }

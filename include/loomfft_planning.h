@@ -46,9 +46,9 @@ LOOM_API loom_status loom_device_with_planning(const loom_device* device, const 
 typedef struct loom_plan_info {
   size_t size;
   loom_placement placement;
-  int32_t has_filter;  /* whether it is a convolution that needs one */
-  int32_t is_restored; /* whether it came ready from the cache folder or from bytes, with no search */
-  int32_t is_tuned;    /* whether its choices won a measurement, now or earlier */
+  int32_t needs_filter; /* whether it is a convolution with a filter */
+  int32_t is_restored;  /* whether it came ready from the cache folder or from bytes, with no search */
+  int32_t is_tuned;     /* whether its choices won a measurement, now or earlier */
   /* If it was measured when it was made: one launch of it, and of the cost model's choice. Otherwise zero. */
   double seconds;
   double untuned_seconds;

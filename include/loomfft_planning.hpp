@@ -79,7 +79,7 @@ inline Convolution import_convolution(const Device& device, std::span<const std:
   loom_convolution* handle = nullptr;
   detail::check(loom_convolution_import(device.handle(), bytes.data(), bytes.size(), &handle));
   const loom_plan_info info = detail::info_by(loom_convolution_get_info, handle);
-  return {detail::Adopt(), handle, info.placement, info.has_filter != 0};
+  return {detail::Adopt(), handle, info.placement, info.needs_filter != 0};
 }
 
 inline std::vector<std::byte> export_kernels(const Device& device) {

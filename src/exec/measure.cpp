@@ -111,7 +111,8 @@ std::vector<std::unique_ptr<CompiledPlan>> compile_all(const DevicePointer& devi
                                                        const std::vector<plan::Choices>& candidates) {
   const auto compile = [&](std::size_t i) -> std::unique_ptr<CompiledPlan> {
     try {
-      return std::make_unique<CompiledPlan>(device, problem, candidates[i]);
+      auto compiled = std::make_unique<CompiledPlan>(device, problem, candidates[i]);
+      return i == 0 || compiled->plan().choices == candidates[i] ? std::move(compiled) : nullptr;
     } catch (const Error& error) {
       if (i == 0 || error.status() == Status::internal) throw;
       return nullptr;

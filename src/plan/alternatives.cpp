@@ -85,16 +85,15 @@ void add_tilings(const Plan& plan, double cycles, Search& search, std::size_t co
 
 }  // namespace
 
-std::vector<Choices> alternatives(const Problem& problem, const Limits& device, std::size_t count,
-                                  const std::vector<algebra::Method>& methods) {
-  const Plan best = make_plan(problem, device, {methods});
+std::vector<Choices> alternatives(const Problem& problem, const Limits& device, std::size_t count) {
+  const Plan best = make_plan(problem, device);
   std::vector<Choices> result{best.choices};
   if (best.passes.empty()) return result;
 
   Search search(problem, best.limits);
   std::vector<std::vector<algebra::Method>> trials{best.choices.methods};
   const std::vector<std::vector<algebra::Method>> proposals = search.proposals();
-  for (std::size_t axis = 0; methods.empty() && axis < proposals.size(); ++axis) {
+  for (std::size_t axis = 0; axis < proposals.size(); ++axis) {
     for (const algebra::Method& method : proposals[axis]) {
       if (method != best.choices.methods[axis]) trials.emplace_back(best.choices.methods)[axis] = method;
     }

@@ -7,8 +7,7 @@
 
 namespace loomfft::plan {
 
-// At most `count` complete choices, all different; the first is make_plan's. With `methods`, all have those.
-std::vector<Choices> alternatives(const Problem& problem, const Limits& device, std::size_t count,
-                                  const std::vector<algebra::Method>& methods = {});
+// At most `count` complete choices, all different; the first is make_plan's.
+std::vector<Choices> alternatives(const Problem& problem, const Limits& device, std::size_t count);
 
 }  // namespace loomfft::plan

@@ -299,6 +299,9 @@ std::optional<Links> Buffers::links(std::span<const int> cuts, int depth) const 
 }
 
 Assignment Buffers::assign(const std::vector<int>& ends, std::span<const Chaining> chains) const {
+  ensure(!ends.empty() && ends.front() > 0 && ends.back() == cut_count() - 1 &&
+             std::ranges::adjacent_find(ends, std::greater_equal()) == ends.end(),
+         "passes follow one another from the first cut to the last");
   const Place start{&cuts_.front(), cuts_.front().homes.front()};
   std::vector<Place> path(ends.size() + 1, {&cuts_.back(), cuts_.back().homes.front()});
   path.front() = start;

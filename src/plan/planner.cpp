@@ -135,6 +135,7 @@ std::optional<Plan> plan_faster_than(double cycles, const Problem& problem, cons
   Search search(problem, limits);
   Choices& choices = plan.choices;
   if (choices.methods.empty()) choices.methods = search.best_methods(cycles);
+  ensure(choices.methods.size() == problem.axes.size(), "each axis has a method");
   if (problem.item_elements() == 0) return plan;
   const Buffers buffers = search.buffers_for(choices.methods);
   if (choices.ends.empty()) {

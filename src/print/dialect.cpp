@@ -287,7 +287,7 @@ constexpr Dialect make_glsl() {
       .element = "{name}[{name}_origin + {index}]",
       .chaining = {"", "atomicAdd({element}, 1)", "memoryBarrierBuffer(); atomicAdd({element}, 1)",
                    "while (atomicOr({element}, 0) < {least}) {{}} memoryBarrierBuffer()",
-                   "groupMemoryBarrier(); barrier()"},
+                   "memoryBarrierBuffer(); barrier()"},
       .coherent_buffer = "coherent ",
       .thread = "int(gl_LocalInvocationID.x)",
       .thread_by_subgroup = "int(gl_SubgroupID * gl_SubgroupSize + gl_SubgroupInvocationID)",

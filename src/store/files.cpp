@@ -49,7 +49,7 @@ std::string read_file(const std::filesystem::path& path, std::int64_t most_bytes
   return contents;
 }
 
-void replace_file(const std::filesystem::path& path, std::string_view contents) {
+void replace_file(const std::filesystem::path& path, std::string_view contents, Worth worth) {
   // Writing beyond this limit would end the process with a signal.
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && contents.size() > limit.rlim_cur) throw_error(EFBIG);
   std::filesystem::create_directories(path.parent_path());
@@ -62,6 +62,7 @@ void replace_file(const std::filesystem::path& path, std::string_view contents) 
     if (struct stat old{}; stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode))
       fchmod(file.get(), old.st_mode & 0777);
     write_all(file.get(), contents);
+    if (worth == Worth::lasting && fsync(file.get()) != 0 && errno != EINVAL) throw_error(errno);
     std::filesystem::rename(temporary, path);
   } catch (const std::system_error&) {
     unlink(temporary.c_str());
@@ -70,8 +71,9 @@ void replace_file(const std::filesystem::path& path, std::string_view contents) 
 }
 
 FolderLock::FolderLock(const std::filesystem::path& folder) : folder_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
-  constexpr int attempts = 1000;
-  for (int i = 0; i < attempts && flock(folder_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++i) {
+  constexpr int attempts = 6000;
+  for (int i = 0; flock(folder_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++i) {
+    if (i == attempts) throw_error(ETIMEDOUT);
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
 }

@@ -11,9 +11,12 @@ namespace loomfft::store {
 // It must be a regular file of at most this size.
 std::string read_file(const std::filesystem::path& path, std::int64_t most_bytes);
 
+// What can be made again is not worth waiting for the disk.
+enum class Worth { disposable, lasting };
+
 // A reader gets the old contents or the new. Until they are whole, the new ones are in a file whose name is this one's,
 // a dot, and more, and ends in `unfinished`. The folder is made if need be.
-void replace_file(const std::filesystem::path& path, std::string_view contents);
+void replace_file(const std::filesystem::path& path, std::string_view contents, Worth worth);
 inline constexpr std::string_view unfinished = ".part";
 
 // Owns an open file, or -1.
@@ -29,7 +32,7 @@ class Descriptor {
   int number_;
 };
 
-// Keeps out the others that lock this folder, if its file system has locks. It waits for a few seconds at most, since a
+// Keeps out the others that lock this folder, if its file system has locks. It gives up after half a minute, since a
 // holder may have been stopped.
 class FolderLock {
  public:

@@ -47,7 +47,7 @@ void Folder::put(std::string_view key, std::string_view contents) const {
   if (std::ssize(contents) > most_bytes_) return;
   try {
     const fs::path file = file_for(key);
-    replace_file(file, contents);
+    replace_file(file, contents, Worth::disposable);
     trim(file);
   } catch (const std::system_error&) {
     return;  // it is read-only or full, and the plan will be made again

@@ -60,12 +60,21 @@ auto compile_with(const DevicePointer& device, const Convolution& wanted, const 
   return std::make_shared<exec::CompiledConvolution>(device, wanted, tuned);
 }
 
+// Nothing if the planner refuses the choices, as it may those of a later release.
 template <class Wanted>
-std::optional<Tuned> read_tuned(const std::optional<std::string>& text, const Wanted& wanted) {
+std::optional<Tuned> read_tuned(const std::optional<std::string>& text, const Wanted& wanted, const Limits& limits) {
   const std::optional<Winner> winner = text ? read_winner(*text) : std::nullopt;
   if (!winner) return std::nullopt;
-  return Tuned{tuned_problem(wanted, *winner), winner->choices};
+  try {
+    const Problem problem = tuned_problem(wanted, *winner);
+    return Tuned{problem, plan::make_plan(problem, limits, winner->choices).choices};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
+
+const plan::Choices& choices_in(const exec::CompiledPlan& compiled) { return compiled.plan().choices; }
+const plan::Choices& choices_in(const exec::CompiledConvolution& compiled) { return choices_in(compiled.round_trip()); }
 
 template <class Request>
 std::string bytes_of(const Request& request, const Compiled<Request>& compiled, const std::string& stamp,
@@ -137,10 +146,10 @@ std::shared_ptr<const Compiled<Request>> Planning::compile(const Request& reques
 template <class Request>
 std::shared_ptr<Compiled<Request>> Planning::compile_afresh(const Request& request,
                                                             std::optional<std::string>& winner) {
-  std::optional<Tuned> tuned = read_tuned(winner, request.wanted);
+  const Limits& limits = device_->info().limits;
+  std::optional<Tuned> tuned = read_tuned(winner, request.wanted, limits);
   exec::Origin origin;
   if (!tuned && measuring_ != loom::Measuring::never) {
-    const Limits& limits = device_->info().limits;
     const Problem problem = tuned_problem(request.wanted, limits);
     if (problem.planned_count() * problem.item_elements() > 0) {
       const std::vector<plan::Choices> candidates = plan::alternatives(problem, limits, candidates_);
@@ -154,14 +163,14 @@ std::shared_ptr<Compiled<Request>> Planning::compile_afresh(const Request& reque
   }
   if (!tuned) return std::make_shared<Compiled<Request>>(device_, request.wanted);
   auto compiled = compile_with(device_, request.wanted, *tuned);
-  origin.is_tuned = true;
+  origin.is_tuned = choices_in(*compiled) == tuned->choices;  // the driver may have refused them
   compiled->origin = origin;
   return compiled;
 }
 
 template <class Request>
 std::optional<Tuned> Planning::tuned(const Request& request) const {
-  return read_tuned(tuning_.find(tuning_key(request)), request.wanted);
+  return read_tuned(tuning_.find(tuning_key(request)), request.wanted, device_->info().limits);
 }
 
 template <class Request>

@@ -151,7 +151,7 @@ void TuningFile::put(const std::string& problem, const std::string& winner) {
     }
     contents += fmt::format(R"({{"device":{},"problem":{},"winner":{},"seal":"{}"}})", text_of(Json(device_)), problem,
                             winner, seal_of(problem, winner));
-    replace_file(file, contents + '\n');
+    replace_file(file, contents + '\n', Worth::lasting);
   });
   const auto lock = lock_bookkeeping();
   winners_[problem] = winner;

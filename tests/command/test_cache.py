@@ -58,6 +58,16 @@ def test_explain_shows_what_tune_chose(loomfft, home, problem):
     transform(loomfft)
 
 
+@pytest.mark.parametrize("form", [(), ("--in-place",), ("--overwrite-input",)])
+def test_fft_follows_what_tune_chose(loomfft, home, form):
+    loomfft("tune", 67, "--batch", 4, "--device", "cpu", "--candidates", 2, *form)
+    for plan in plans_in(home):
+        plan.unlink()
+    transform(loomfft)
+    (plan,) = plans_in(home)
+    assert b'"is_tuned":true' in plan.read_bytes()
+
+
 def test_tune_says_when_it_cannot_keep_the_winner(loomfft, home):
     tune = ("tune", 64, "--device", "cpu")
     assert "give --tuning-file" in loomfft.fails(*tune, "--no-cache")

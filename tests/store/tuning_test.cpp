@@ -4,6 +4,9 @@
 #include <thread>
 
 #include "store/imaged_gpu.hpp"
+#include "store/images.hpp"
+#include "store/statements.hpp"
+#include "store/tuning_file.hpp"
 #include "support/bits.hpp"
 #include "support/chained.hpp"
 #include "support/draw.hpp"
@@ -143,6 +146,23 @@ TEST_F(Tuning, AWinnerIsNotUsedUnderOtherLimits) {
   EXPECT_FALSE(is_tuned(fresh()));
   is_tuned(fresh(Measuring::untuned));
   EXPECT_EQ(line_count(), 3);
+}
+
+TEST_F(Tuning, AWinnerThatThePlannerRefusesIsPassedOver) {
+  const std::string key = store::tuning_key(store::PlanRequest{problem_, inner(problem_)});
+  const plan::Choices sound = plan::make_plan(inner(problem_), gpu_->info().limits).choices;
+  std::vector unsound(4, sound);
+  unsound[0].ends = {700, 2};
+  unsound[1].tilings.front().lines.push_back(1);
+  unsound[2].methods.pop_back();
+  unsound[3].chains = {{5}};
+  const auto counts = [&](const plan::Choices& choices) {
+    store::TuningFile(file_, true, gpu_->info()).put(key, store::text_of(store::Winner{choices}));
+    EXPECT_EQ(failure_of(fresh(), problem_), "");
+    return is_tuned(fresh());
+  };
+  EXPECT_TRUE(counts(sound));
+  for (const plan::Choices& choices : unsound) EXPECT_FALSE(counts(choices));
 }
 
 // Between them, the file's entries have every field of the choices.
