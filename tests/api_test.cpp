@@ -280,7 +280,7 @@ TEST_F(Api, APlanKeepsItsDeviceAliveAndNoLonger) {
   auto gpu = std::make_shared<PretendGpu>(large_gpu());
   const std::weak_ptr<PretendGpu> watched = gpu;
   std::optional<loom::Plan> orphan = loom::Plan(as_device(std::exchange(gpu, nullptr)), {131});
-  EXPECT_THAT(orphan->source(), HasSubstr("DFT 131"));
+  EXPECT_THAT(orphan->source(), HasSubstr("loomfft_pass_1"));
   orphan.reset();
   EXPECT_TRUE(watched.expired());
 }

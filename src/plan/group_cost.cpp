@@ -21,30 +21,33 @@ constexpr int line_bytes = 128;
 constexpr int sector_bytes = 32;
 
 // Memory, as shares of the time for the useful bytes.
-constexpr double per_wasted_line = 0.098;
-constexpr double per_wasted_sector = 0.53;  // of a store
-constexpr double bytes_per_stored_run = 4.4;
-constexpr double per_full_first_level = 0.059;  // loads in flight need room there
+constexpr double per_wasted_line = 0.112;
+constexpr double per_wasted_sector = 0.872;  // of a store
+constexpr double bytes_per_stored_run = 3.99;
+constexpr double per_full_first_level = 0.0345;  // loads in flight need room there
 
 // Instructions.
-constexpr double per_butterfly = 12;        // for its addresses
-constexpr double arithmetic_stalls = 1.15;  // cycles for each one at the peak rate
-constexpr double cycles_per_cache_line = 0.565;
-constexpr double odd_radix_conflicts = 1.25;
-constexpr double per_table_overflow = 1.4;  // of table loads, when the tables are as large as the cache
-constexpr double cached_instructions = 7700;
+constexpr double per_butterfly = 8.53;        // for its addresses
+constexpr double arithmetic_stalls = 1.4;  // cycles for each one at the peak rate
+constexpr double cycles_per_cache_line = 0.587;
+constexpr double odd_radix_conflicts = 1.02;
+constexpr double per_table_overflow = 3.79;  // of table loads, when the tables are as large as the cache
+constexpr double fp64_stalls = 1.56;
+constexpr double other_phases_code = 0.233;  // its share in crowding the instruction cache
+constexpr double cached_instructions = 6990;
 
 // Registers.
 constexpr double base_registers = 18;
-constexpr double cycles_per_spill = 0.22;
+constexpr double cycles_per_spill = 0.267;
 constexpr double prime_temporaries = 0.35;  // for each element of a long prime butterfly
 
 // Latency, in cycles.
-constexpr double per_tile = 1740;
-constexpr double per_stage = 325;
-constexpr double per_instruction = 1.06;
-constexpr double exposed_memory = 0.156;
-constexpr double exposed_work = 0.79;
+constexpr double per_tile = 880;
+constexpr double per_stage = 173;
+constexpr double per_stage_thread = 0.0499;
+constexpr double per_instruction = 2.38;
+constexpr double exposed_memory = 0.105;
+constexpr double exposed_work = 0.55;
 
 // Sliced tiles. These are fitted to 3,100 more kernels on that card, through Vulkan and OpenCL, for some 70 lengths,
 // most of them random. The tiling that is picked is 4 to 10% slower than the best one measured.
@@ -56,12 +59,16 @@ constexpr double per_slice = 65;  // cycles of latency in each stage
 
 // Tiles of several phases. The first two are fitted to 370 kernels of the benchmark's real and cosine shapes.
 constexpr double registers_per_waiting_round = 7;
-constexpr double per_handed_round = 400;  // cycles of latency, in a stage that reads a hand-off
-constexpr double per_piece = 3;           // instructions of a butterfly, for each further move of an access
+constexpr double per_handed_round = 127;  // cycles of latency, in a stage that reads a hand-off
+constexpr double per_piece = 2.84;           // instructions of a butterfly, for each further move of an access
 
 // Rader's algorithm.
-constexpr double per_looked_up = 2;     // instructions of an element
-constexpr double gather_conflicts = 3;  // in a hand-off that has no colouring
+constexpr double registers_per_index = 0.769;
+constexpr double per_index_stage = 199;  // cycles of latency
+constexpr double gathered_requests = 3.49;  // times those of single elements in order
+constexpr double scattered_waste = 1.45;    // likewise, of sectors
+constexpr double per_looked_up = 2.29;      // instructions of an element
+constexpr double gather_conflicts = 3;   // in a hand-off that has no colouring
 
 // A compiler that takes no bound on the registers uses somewhere between these multiples of the estimate. One more may
 // cost a resident work group, so a tiling must be good at both ends.
@@ -148,6 +155,7 @@ GroupCost::StageWork GroupCost::stage_work(const ScheduledPhase& phase, std::siz
   work.waits = phase.waits_in(stage);
   work.holds_all_rounds = route_.kind != Route::Kind::shared || (is_first && !work.takes_over) || work.waits;
   for (const Step& step : its.steps) add_step(step, phase.extents, its, work);
+  if (work.looks_up) work.live += radix * registers_per_index * 4 / element_bytes_;
   if (is_twofold(precision_)) work.arithmetic *= per_twofold_operation * (limits_.fuses_fma ? 1 : 1.6);
   if (work.radix > 8 && smallest_factor(static_cast<int>(work.radix)) == work.radix) {
     // In fp64 the constants take registers too.
@@ -174,12 +182,13 @@ GroupCost::Traffic GroupCost::traffic(const ScheduledPhase& phase, std::size_t s
   const std::int64_t request_alignment = run_alignment(phase.extents, access, lanes.bytes);
   const double bytes = access.bytes() / tiles_;
   const auto spacing = static_cast<double>(lanes.spacing);
-  return {bytes,
-          bytes / static_cast<double>(run_along({}, 1).bytes),
-          bytes * overfetch(run, run_alignment(phase.extents, access, run), line_bytes),
-          bytes * spacing * overfetch(request, request_alignment, line_bytes),
-          static_cast<double>(run),
-          spacing * overfetch(request, request_alignment, sector_bytes) - 1};
+  return {
+      bytes,
+      bytes / static_cast<double>(run_along({}, 1).bytes),
+      bytes * overfetch(run, run_alignment(phase.extents, access, run), line_bytes),
+      bytes * spacing * overfetch(request, request_alignment, line_bytes) * (access.looked_up ? gathered_requests : 1),
+      static_cast<double>(run),
+      (spacing * overfetch(request, request_alignment, sector_bytes) - 1) * (access.looked_up ? scattered_waste : 1)};
 }
 
 // This mirrors the exchanges in src/kernel.
@@ -204,6 +213,7 @@ void GroupCost::add_exchange(const ScheduledPhase& phase, std::size_t stage, Sta
 // This mirrors kernel/index_table.cpp. Returns a butterfly's further instructions.
 double GroupCost::add_index_table(const ScheduledPhase& phase, const Access& access, StageWork& work) {
   const auto radix = static_cast<double>(work.radix);
+  work.looks_up = true;
   const double index_elements = 2.0 / element_bytes_;
   work.tabled += static_cast<double>(round_up(work.radix, 2)) * index_elements;
   const std::int64_t indices = access.permutes ? phase.elements() : phase.elements() / phase.set_aside();
@@ -348,14 +358,18 @@ TileCost GroupCost::of_tile(const Demand& demand, int resident) const {
   const double cache = (cached_elements * element_bytes_ + load_.request_bytes + store_.request_bytes) / line_bytes *
                        cycles_per_cache_line;
   const double issue =
-      std::max(instructions / limits_.fp32_per_cycle, arithmetic_stalls * sum.arithmetic / arithmetic_per_cycle_);
-  const double work = std::hypot(issue, cache) * (1 + fourth_power(longest_phase / cached_instructions)) +
+      std::max(instructions / limits_.fp32_per_cycle,
+               (needs_fp64(precision_) ? fp64_stalls : arithmetic_stalls) * sum.arithmetic / arithmetic_per_cycle_);
+  const double work = std::hypot(issue, cache) *
+                          (1 + fourth_power(std::lerp(longest_phase, code, other_phases_code) / cached_instructions)) +
                       cycles_per_spill * (is_sliced ? sliced_spills : 1) * threads *
                           std::max(0.0, registers - static_cast<double>(allowed));
   TileCost cost = memory_cost(first_level);
   const double slices = is_sliced ? route_.parts : 0;
   cost.work = work;
-  cost.life = per_tile + (per_stage + per_slice * slices) * static_cast<double>(stages_.size()) +
+  cost.life = per_tile +
+              (per_stage + per_stage_thread * threads + per_slice * slices) * static_cast<double>(stages_.size()) +
+              per_index_stage * static_cast<double>(std::ranges::count(stages_, true, &StageWork::looks_up)) +
               per_instruction * code + per_handed_round * handed_rounds +
               exposed_memory * (cost.load + cost.store + cost.spectra) + exposed_work * work;
   return cost;
