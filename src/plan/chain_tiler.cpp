@@ -16,25 +16,25 @@ namespace {
 
 // As shares of the last-level cache: up to the first, nothing between two passes leaves it, and from the second on all.
 constexpr double surely_cached = 0.355;
-constexpr double never_cached = 0.922;
+constexpr double never_cached = 0.949;
 
 // What lies between two passes shares the cache with all that enters and leaves, unless that is streamed.
 constexpr double unstreamed_crowding = 2;
 
 // Even what stays in the cache takes this share of the time that it would in memory.
-constexpr double cached_share = 0.271;
-constexpr double chained_work = 1.35;
-constexpr double chained_life = 1.32;
+constexpr double cached_share = 0.263;
+constexpr double chained_work = 1.3;
+constexpr double chained_life = 1.27;
 
 // Slacks, as shares of the work groups that are resident at once.
 constexpr std::array slacks{1.0, 0.4};
-constexpr double enough_slack = 0.988;
-constexpr double ring_weight = 0.201;
-constexpr double per_stall = 0.637;
+constexpr double enough_slack = 0.728;
+constexpr double ring_weight = 0.969;
+constexpr double per_stall = 2.14;
 
 // Latency, in cycles.
-constexpr double per_chained_tile = 391;
-constexpr double per_idle_ticket = 1250;
+constexpr double per_chained_tile = 2680;
+constexpr double per_idle_ticket = 1420;
 
 // A pass's tilings that are tried, for each number of threads to within a factor of sqrt(2).
 constexpr int tilings_per_size = 3;

@@ -21,33 +21,33 @@ constexpr int line_bytes = 128;
 constexpr int sector_bytes = 32;
 
 // Memory, as shares of the time for the useful bytes.
-constexpr double per_wasted_line = 0.112;
-constexpr double per_wasted_sector = 0.872;  // of a store
-constexpr double bytes_per_stored_run = 3.99;
-constexpr double per_full_first_level = 0.0345;  // loads in flight need room there
+constexpr double per_wasted_line = 0.121;
+constexpr double per_wasted_sector = 0.511;  // of a store
+constexpr double bytes_per_stored_run = 3.67;
+constexpr double per_full_first_level = 0.0909;  // loads in flight need room there
 
 // Instructions.
-constexpr double per_butterfly = 8.53;        // for its addresses
-constexpr double arithmetic_stalls = 1.4;  // cycles for each one at the peak rate
-constexpr double cycles_per_cache_line = 0.587;
-constexpr double odd_radix_conflicts = 1.02;
-constexpr double per_table_overflow = 3.79;  // of table loads, when the tables are as large as the cache
-constexpr double fp64_stalls = 1.56;
-constexpr double other_phases_code = 0.233;  // its share in crowding the instruction cache
-constexpr double cached_instructions = 6990;
+constexpr double per_butterfly = 4.03;      // for its addresses
+constexpr double arithmetic_stalls = 1.23;  // cycles for each one at the peak rate
+constexpr double cycles_per_cache_line = 0.611;
+constexpr double odd_radix_conflicts = 1.36;
+constexpr double per_table_overflow = 2.09;  // of table loads, when the tables are as large as the cache
+constexpr double fp64_stalls = 1.17;
+constexpr double other_phases_code = 1.06;  // its share in crowding the instruction cache
+constexpr double cached_instructions = 8300;
 
 // Registers.
 constexpr double base_registers = 18;
-constexpr double cycles_per_spill = 0.267;
+constexpr double cycles_per_spill = 0.522;
 constexpr double prime_temporaries = 0.35;  // for each element of a long prime butterfly
 
 // Latency, in cycles.
-constexpr double per_tile = 880;
-constexpr double per_stage = 173;
-constexpr double per_stage_thread = 0.0499;
-constexpr double per_instruction = 2.38;
-constexpr double exposed_memory = 0.105;
-constexpr double exposed_work = 0.55;
+constexpr double per_tile = 68.4;
+constexpr double per_stage = 33;
+constexpr double per_stage_thread = 0.068;
+constexpr double per_instruction = 2.34;
+constexpr double exposed_memory = 0.069;
+constexpr double exposed_work = 0.875;
 
 // Sliced tiles. These are fitted to 3,100 more kernels on that card, through Vulkan and OpenCL, for some 70 lengths,
 // most of them random. The tiling that is picked is 4 to 10% slower than the best one measured.
@@ -59,16 +59,16 @@ constexpr double per_slice = 65;  // cycles of latency in each stage
 
 // Tiles of several phases. The first two are fitted to 370 kernels of the benchmark's real and cosine shapes.
 constexpr double registers_per_waiting_round = 7;
-constexpr double per_handed_round = 127;  // cycles of latency, in a stage that reads a hand-off
-constexpr double per_piece = 2.84;           // instructions of a butterfly, for each further move of an access
+constexpr double per_handed_round = 45.4;  // cycles of latency, in a stage that reads a hand-off
+constexpr double per_piece = 2.96;         // instructions of a butterfly, for each further move of an access
 
 // Rader's algorithm.
-constexpr double registers_per_index = 0.769;
-constexpr double per_index_stage = 199;  // cycles of latency
-constexpr double gathered_requests = 3.49;  // times those of single elements in order
-constexpr double scattered_waste = 1.45;    // likewise, of sectors
-constexpr double per_looked_up = 2.29;      // instructions of an element
-constexpr double gather_conflicts = 3;   // in a hand-off that has no colouring
+constexpr double registers_per_index = 0.499;
+constexpr double per_index_stage = 608;     // cycles of latency
+constexpr double gathered_requests = 4.37;  // times those of single elements in order
+constexpr double scattered_waste = 2.25;    // likewise, of sectors
+constexpr double per_looked_up = 4.77;      // instructions of an element
+constexpr double gather_conflicts = 3;      // in a hand-off that has no colouring
 
 // A compiler that takes no bound on the registers uses somewhere between these multiples of the estimate. One more may
 // cost a resident work group, so a tiling must be good at both ends.
