@@ -2,6 +2,7 @@
 #include "bench/agenda.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "bench/fused_specimen.hpp"
@@ -156,6 +157,13 @@ void Agenda::record(const Case& item) {
 Results Agenda::results() const {
   Results results = heading_;
   std::ranges::copy_if(cases_, std::back_inserter(results.cases), [](const Case& one) { return !one.timings.empty(); });
+  // The floor is the best copy of the whole run.
+  const auto bytes_of = [](const Case& one) { return static_cast<double>(label_of(one.job).moved_bytes); };
+  double per_byte = std::numeric_limits<double>::infinity();
+  for (const Case& one : results.cases) {
+    if (one.floor_seconds > 0) per_byte = std::min(per_byte, one.floor_seconds / bytes_of(one));
+  }
+  for (Case& one : results.cases) one.floor_seconds = one.floor_seconds > 0 ? per_byte * bytes_of(one) : 0;
   if (finished_ < total_) {
     results.notes.push_back(fmt::format("{} of {} cases were not reached", total_ - finished_, cases_.size()));
   }

@@ -140,7 +140,11 @@ void Station::time(bool warms_up, const std::function<void(const Case&)>& take) 
   double floor_per_byte = 0;
   blaming(prepared_.front().item, *behind_, [&] {
     if (warms_up) warm_up(*rig_, behind_->info());
+    // Even the wait for other processes lets a GPU slow down for some milliseconds.
     floor_per_byte = rig_->floor_per_byte();
+    for (int i = 0; i < 2 && is_real_gpu(behind_->info()); ++i) {
+      floor_per_byte = std::min(floor_per_byte, rig_->floor_per_byte());
+    }
   });
   for (Prepared& prepared : prepared_) {
     prepared.item.floor_seconds = floor_per_byte * static_cast<double>(label_of(prepared.item.job).moved_bytes);

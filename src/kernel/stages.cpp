@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "core/overloaded.hpp"
 
 namespace loomfft::kernel {
@@ -37,6 +39,17 @@ std::string describe(const plan::ScheduledPhase& phase, std::size_t stage) {
   for (const algebra::Step& step : phase.stages[stage].steps) parts.push_back(algebra::describe(step, phase.extents));
   parts.emplace_back(!is_last ? "send." : phase.store.buffer == plan::Buffer::tile ? "hand off." : "store.");
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+// A compiler moves no load of a table above a store, so each round of a short last stage would wait for its own. These
+// many take no more registers than a typical butterfly.
+std::size_t rounds_before_a_store(const TileWork& work) {
+  constexpr std::int64_t most_elements = 8;
+  if (work.phase.load.buffer != plan::Buffer::tile || work.phase.stages.size() > 1) return 1;
+  const std::vector<algebra::Step>& steps = work.phase.stages.back().steps;
+  const auto is_twiddle = [](const algebra::Step& step) { return std::holds_alternative<algebra::Twiddle>(step); };
+  if (std::ranges::none_of(steps, is_twiddle)) return 1;
+  return std::max<std::int64_t>(most_elements / work.phase.radix(work.phase.stages.back()), 1);
 }
 
 }  // namespace
@@ -81,21 +94,24 @@ void write_stages(const TileWork& work, Exchange& exchange, Maps& maps, const En
       }
     };
     const bool waits = work.phase.waits_in(stage);
-    if (waits) {
-      for (Share& share : shares) {
-        share.values.assign(share.butterfly.size(), {0, 0});
-        where(work, share.exists, {&share, 1}, [&] {
-          share.values.clear();
-          compute(share);
-        });
-      }
-      work.builder.barrier();
-    }
+    const bool is_last = stage + 1 == stages.size();
+    const std::size_t at_once = waits ? shares.size() : is_last ? rounds_before_a_store(work) : 1;
+    const bool computes_ahead = waits || at_once > 1;
     for (std::size_t round = 0; round < shares.size(); ++round) {
+      if (computes_ahead && round % at_once == 0) {
+        for (Share& share : std::span(shares).subspan(round, std::min(at_once, shares.size() - round))) {
+          share.values.assign(share.butterfly.size(), {0, 0});
+          where(work, share.exists, {&share, 1}, [&] {
+            share.values.clear();
+            compute(share);
+          });
+        }
+        if (waits) work.builder.barrier();
+      }
       Share& share = shares[round];
       where(work, share.exists, {&share, 1}, [&] {
-        if (!waits) compute(share);
-        if (stage + 1 < stages.size()) return exchange.send(share);
+        if (!computes_ahead) compute(share);
+        if (!is_last) return exchange.send(share);
         ends.store(share, round, shares.size());
         share.values.clear();
       });

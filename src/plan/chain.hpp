@@ -64,7 +64,7 @@ struct Chain {
   std::int64_t ring = 0;
 
   [[nodiscard]] std::int64_t blocks_per_step() const;  // of the counted dimension
-  [[nodiscard]] std::int64_t ring_items() const { return ring * sides.back().width; }
+  [[nodiscard]] std::int64_t ring_items() const { return ring > 0 ? ring * sides.back().width : 0; }
   [[nodiscard]] std::int64_t blocks(std::int64_t batch_count) const;
   [[nodiscard]] std::int64_t tickets_per_round() const;
   [[nodiscard]] std::int64_t tickets(std::int64_t batch_count) const;

@@ -1,5 +1,6 @@
 // A chain goes at the pace of the slowest of four things: the memory, for what enters and leaves it; the last-level
 // cache, for all that its passes move; the units' instructions; and the latency that other tiles fail to hide.
+// The constants are fitted together with those of group_cost.cpp.
 #include "plan/chain_tiler.hpp"
 
 #include <algorithm>
@@ -15,26 +16,29 @@ namespace loomfft::plan {
 namespace {
 
 // As shares of the last-level cache: up to the first, nothing between two passes leaves it, and from the second on all.
-constexpr double surely_cached = 0.355;
-constexpr double never_cached = 0.949;
+constexpr double surely_cached = 0.354;
+constexpr double never_cached = 0.909;
 
-// What lies between two passes shares the cache with all that enters and leaves, unless that is streamed.
-constexpr double unstreamed_crowding = 2;
+// What lies between the passes counts that many times, if what enters and leaves cannot be streamed past it. This one
+// is an estimate from a dozen shapes through OpenCL.
+constexpr double unstreamed_crowding = 1.5;
+// A ring counts that many times, since all of it must stay to be of use.
+constexpr double ring_crowding = 1.47;
 
 // Even what stays in the cache takes this share of the time that it would in memory.
-constexpr double cached_share = 0.263;
-constexpr double chained_work = 1.3;
-constexpr double chained_life = 1.27;
+constexpr double cached_share = 0.249;
 
-// Slacks, as shares of the work groups that are resident at once.
+// Slacks, as shares of the work groups that are resident at once: those that are tried, and one at which none waits.
 constexpr std::array slacks{1.0, 0.4};
-constexpr double enough_slack = 0.728;
-constexpr double ring_weight = 0.969;
-constexpr double per_stall = 2.14;
+constexpr double enough_slack = 0.946;
+// Tiles wait once for each block, so long blocks hide it.
+constexpr double stalls_hidden_by_block = 0.242;
+constexpr double per_stall = 0.526;
+constexpr double stalls_per_ring = 3;  // a late last pass holds up the first, and so all the others
 
 // Latency, in cycles.
-constexpr double per_chained_tile = 2680;
-constexpr double per_idle_ticket = 1420;
+constexpr double per_chained_tile = 3500;
+constexpr double per_idle_ticket = 5760;
 
 // A pass's tilings that are tried, for each number of threads to within a factor of sqrt(2).
 constexpr int tilings_per_size = 3;
@@ -101,7 +105,8 @@ class ChainTiler {
  private:
   // Adds what a pass costs.
   void add(std::size_t pass, const Option& option, int threads, int resident, ChainCost& sum) const {
-    const auto [load, store, spectra, work, life] = option.cost.of_tile(threads, resident);
+    const auto [load, store, extra, work, life] =
+        option.cost.of_tile(threads, resident, static_cast<int>(links_.passes.size()));
     const double tiles = option.cost.tiles() / limits_.units;
     const Buffer target = links_.passes[pass].store().buffer;
     const bool is_overwritten = (target == Buffer::scratch && links_.has_ring()) ||
@@ -109,8 +114,8 @@ class ChainTiler {
                                                     [&](const Pass& later) { return later.store().buffer == target; });
     (pass == 0 ? sum.memory : sum.missed) += tiles * load;
     (is_overwritten ? sum.missed : sum.memory) += tiles * store;
-    sum.memory += tiles * spectra;
-    sum.cache += tiles * (load + store + spectra) * limits_.bytes_per_cycle / limits_.cache_bytes_per_cycle;
+    sum.memory += tiles * extra;
+    sum.cache += tiles * (load + store + extra) * limits_.bytes_per_cycle / limits_.cache_bytes_per_cycle;
     sum.work += tiles * work;
     sum.life += tiles * life / resident;
     sum.tiles += tiles;
@@ -122,8 +127,8 @@ class ChainTiler {
     const double misses = std::clamp((share - surely_cached) / (never_cached - surely_cached), 0.0, 1.0);
     const double memory = cost.memory + std::lerp(cached_share, 1.0, misses) * cost.missed;
     const double waiting = (per_chained_tile * cost.tiles + per_idle_ticket * cost.idle_tickets) / resident;
-    const double life = chained_life * cost.life * (1 + per_stall * cost.stalled) + waiting;
-    return 2 * limits_.launch_cycles + overlapped({memory, cost.cache, chained_work * cost.work, life});
+    const double life = (cost.life + waiting) * (1 + per_stall * cost.stalled);
+    return 2 * limits_.launch_cycles + overlapped({memory, cost.cache, cost.work, life});
   }
 
   // Each pass takes the option that would be best if the others were like it.
@@ -163,17 +168,25 @@ class ChainTiler {
     const std::int64_t count = first.counted ? first.extents[*first.counted] : 1;
     const auto rounds = static_cast<double>(chain.blocks(count) * chain.rounds_per_block);
     const auto distance = static_cast<double>(chain.members[1].lag);
+    double in_ring = 0;
     for (const Pass& pass : std::span(links_.passes).subspan(1)) {
-      const bool is_in_ring = chain.ring > 0 && pass.load().buffer == Buffer::scratch;
-      const double in_ring = is_in_ring ? static_cast<double>(chain.ring_items()) / static_cast<double>(count) : 0;
-      const double share = std::lerp(distance / rounds, in_ring, is_in_ring ? ring_weight : 0);
-      cost.live_bytes += pass.load().bytes() * std::min(share, 1.0);
+      cost.live_bytes += pass.load().bytes() * std::min(distance / rounds, 1.0);
+      if (chain.ring > 0 && pass.load().buffer == Buffer::scratch) in_ring = std::max(in_ring, pass.load().bytes());
     }
+    const double ring_share = std::min(static_cast<double>(chain.ring_items()) / static_cast<double>(count), 1.0);
+    cost.live_bytes = std::max(cost.live_bytes, ring_crowding * in_ring * ring_share);
     cost.idle_tickets = static_cast<double>(chain.tickets(count)) / limits_.units - cost.tiles;
     // In rounds.
     const double in_flight = limits_.units * resident / static_cast<double>(chain.tickets_per_round());
     const auto block = static_cast<double>(chain.rounds_per_block);
-    cost.stalled = std::max(0.0, enough_slack - (distance - block) / in_flight) * in_flight / (in_flight + block);
+    const auto stalled = [&](double slack) {
+      return std::max(0.0, enough_slack * in_flight - slack) / (in_flight + stalls_hidden_by_block * block);
+    };
+    cost.stalled = static_cast<double>(chain.members.size() - 1) * stalled(distance - block);
+    if (chain.ring > 0) {
+      const std::int64_t lap = chain.ring * chain.blocks_per_step() * chain.rounds_per_block;
+      cost.stalled += stalls_per_ring * stalled(static_cast<double>(lap - chain.members.back().lag) - block);
+    }
   }
 
   const Links& links_;
@@ -186,7 +199,7 @@ class ChainTiler {
 }  // namespace
 
 bool overflows_cache(const Pass& pass, const Limits& limits) {
-  return pass.store().bytes() > 0.85 * static_cast<double>(limits.cache_bytes);
+  return pass.store().bytes() > never_cached * static_cast<double>(limits.cache_bytes);
 }
 
 bool is_small_block(double bytes, const Limits& limits) {

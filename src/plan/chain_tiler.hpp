@@ -18,7 +18,7 @@ struct ChainCost {
   double life = 0;  // of all its tiles, over the resident ones
   double tiles = 0;
   double idle_tickets = 0;
-  double stalled = 0;     // the share of the tiles' lives that is spent in waiting for a block
+  double stalled = 0;     // how much too short the slacks are
   double live_bytes = 0;  // between the passes at any time, on the whole device
 };
 

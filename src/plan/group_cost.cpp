@@ -1,9 +1,10 @@
 // A unit works on several tiles at once, and goes at the pace of the slowest of three things: its share of the memory's
 // bandwidth, its own instructions, and the latency that the other tiles fail to hide.
 //
-// The constants are a least-squares fit to the times of 2,818 kernels on an H100: several tilings for each pass of the
-// benchmark's shapes and of 90 random ones, on 512 MiB. The median error is 3%, and the tiling that the model picks
-// is 2% slower than the best one measured.
+// The constants are fitted to the times of some 5,000 plans on an H100: several for each of the benchmark's shapes and
+// of hundreds of random ones, chained or not, mostly on 512 MiB. An estimate that is too low counted double, since the
+// planner seeks those out. The median error is 5%, and the plan that is picked is 1 to 3% slower than the best one
+// timed.
 #include "plan/group_cost.hpp"
 
 #include <algorithm>
@@ -21,53 +22,60 @@ constexpr int line_bytes = 128;
 constexpr int sector_bytes = 32;
 
 // Memory, as shares of the time for the useful bytes.
-constexpr double per_wasted_line = 0.121;
-constexpr double per_wasted_sector = 0.511;  // of a store
-constexpr double bytes_per_stored_run = 3.67;
-constexpr double per_full_first_level = 0.0909;  // loads in flight need room there
+constexpr double per_wasted_line = 0.158;
+constexpr double per_wasted_sector = 0.575;  // of a store
+constexpr double bytes_per_stored_run = 2.5;
+constexpr double per_full_first_level = 0.148;  // loads in flight need room there
+constexpr double starved_subgroups = 2.32;       // so few on a unit keep too few loads in flight
+constexpr double lone_unit_time = 0.36;          // for a unit that need not share the bandwidth
 
 // Instructions.
-constexpr double per_butterfly = 4.03;      // for its addresses
-constexpr double arithmetic_stalls = 1.23;  // cycles for each one at the peak rate
-constexpr double cycles_per_cache_line = 0.611;
-constexpr double odd_radix_conflicts = 1.36;
-constexpr double per_table_overflow = 2.09;  // of table loads, when the tables are as large as the cache
-constexpr double fp64_stalls = 1.17;
-constexpr double other_phases_code = 1.06;  // its share in crowding the instruction cache
-constexpr double cached_instructions = 8300;
+constexpr double per_butterfly = 4;         // for its addresses
+constexpr double arithmetic_stalls = 1.05;  // cycles for each one at the peak rate
+constexpr double cycles_per_cache_line = 0.682;
+constexpr double odd_radix_conflicts = 1.42;
+constexpr double per_table_overflow = 1.76;      // of table loads, when the tables are as large as the cache
+constexpr double staged_store_conflicts = 8.4;  // further turns in shared memory
+
+// Longer code than this misses the instruction cache. A work group's subgroups run close enough together to share a
+// fetch, so that costs small groups the most.
+constexpr double cached_instructions = 8500;
+constexpr double cycles_per_fetch = 2.89;
 
 // Registers.
 constexpr double base_registers = 18;
-constexpr double cycles_per_spill = 0.522;
-constexpr double prime_temporaries = 0.35;  // for each element of a long prime butterfly
+constexpr double cycles_per_spill = 0.242;
+constexpr double bytes_per_spill = 3.4;     // of memory traffic, since the first-level cache has no room for them
+constexpr double prime_temporaries = 0.25;  // for each element of a long prime butterfly
+constexpr double wide_temporaries = 2;      // times that beyond fp32, where the constants take registers too
 
 // Latency, in cycles.
-constexpr double per_tile = 68.4;
-constexpr double per_stage = 33;
-constexpr double per_stage_thread = 0.068;
-constexpr double per_instruction = 2.34;
-constexpr double exposed_memory = 0.069;
-constexpr double exposed_work = 0.875;
+constexpr double per_tile = 300;
+constexpr double per_stage = 50;
+constexpr double per_instruction = 1.62;
+constexpr double crowded_share = 0.832;  // of the allowed registers, beyond which a compiler cannot load ahead
+constexpr double per_crowded_instruction = 2.7;
+constexpr double exposed_memory = 0.191;
+constexpr double exposed_work = 0.893;
 
-// Sliced tiles. These are fitted to 3,100 more kernels on that card, through Vulkan and OpenCL, for some 70 lengths,
-// most of them random. The tiling that is picked is 4 to 10% slower than the best one measured.
+// Sliced tiles. These are fitted to 3,100 kernels on that card, through Vulkan and OpenCL, for some 70 lengths.
 constexpr double registers_per_round = 7.8;
 constexpr double sliced_spills = 6.3;
 constexpr double sliced_conflicts = 1.8;
 constexpr double per_sliced_move = 0.4;
 constexpr double per_slice = 65;  // cycles of latency in each stage
 
-// Tiles of several phases. The first two are fitted to 370 kernels of the benchmark's real and cosine shapes.
+// Tiles of several phases.
 constexpr double registers_per_waiting_round = 7;
-constexpr double per_handed_round = 45.4;  // cycles of latency, in a stage that reads a hand-off
-constexpr double per_piece = 2.96;         // instructions of a butterfly, for each further move of an access
+constexpr double per_storing_round = 205;  // cycles of latency, where a last stage reads tables
+constexpr double per_piece = 6;            // instructions of a butterfly, for each further move of an access
 
 // Rader's algorithm.
-constexpr double registers_per_index = 0.499;
-constexpr double per_index_stage = 608;     // cycles of latency
-constexpr double gathered_requests = 4.37;  // times those of single elements in order
-constexpr double scattered_waste = 2.25;    // likewise, of sectors
-constexpr double per_looked_up = 4.77;      // instructions of an element
+constexpr double registers_per_index = 0.393;
+constexpr double per_index_stage = 731;     // cycles of latency
+constexpr double gathered_requests = 3.78;  // times those of single elements in order
+constexpr double scattered_waste = 6.32;     // likewise, of sectors
+constexpr double per_looked_up = 2;         // instructions of an element
 constexpr double gather_conflicts = 3;      // in a hand-off that has no colouring
 
 // A compiler that takes no bound on the registers uses somewhere between these multiples of the estimate. One more may
@@ -151,15 +159,15 @@ GroupCost::StageWork GroupCost::stage_work(const ScheduledPhase& phase, std::siz
   add_exchange(phase, stage, work);
   work.moves += extra_moves;
   work.takes_over = is_first && phase.load.buffer == Buffer::tile;
-  work.is_permuted = work.takes_over && phase.load.permutes;
+  if (is_last && !is_first && !its.digit && phase.store.buffer != Buffer::tile)
+    work.conflicts += staged_store_conflicts;
   work.waits = phase.waits_in(stage);
   work.holds_all_rounds = route_.kind != Route::Kind::shared || (is_first && !work.takes_over) || work.waits;
   for (const Step& step : its.steps) add_step(step, phase.extents, its, work);
   if (work.looks_up) work.live += radix * registers_per_index * 4 / element_bytes_;
   if (is_twofold(precision_)) work.arithmetic *= per_twofold_operation * (limits_.fuses_fma ? 1 : 1.6);
   if (work.radix > 8 && smallest_factor(static_cast<int>(work.radix)) == work.radix) {
-    // In fp64 the constants take registers too.
-    work.live += radix * prime_temporaries * (precision_ == Precision::fp32 ? 1 : 1.25);
+    work.live += radix * prime_temporaries * (precision_ == Precision::fp32 ? 1 : wide_temporaries);
   }
   return work;
 }
@@ -292,7 +300,7 @@ int GroupCost::resident_groups(int threads, double registers) const {
   return static_cast<int>(std::max<std::int64_t>(groups, 1));
 }
 
-TileCost GroupCost::memory_cost(double first_level_bytes) const {
+TileCost GroupCost::memory_cost(double first_level_bytes, double slowness) const {
   const auto with_waste = [](const Traffic& side) {
     return side.bytes + per_wasted_line * (side.line_bytes - side.bytes);
   };
@@ -302,8 +310,8 @@ TileCost GroupCost::memory_cost(double first_level_bytes) const {
   // A spectrum competes with the data for the last-level cache.
   const double missed = std::min(1.0, 2 * table_elements_ * element_bytes_ / static_cast<double>(limits_.cache_bytes));
   const double spectra = missed * spectra_ * static_cast<double>(tile_elements_) * element_bytes_;
-  const double per_byte = (spread_ ? shuffled_memory : 1) / limits_.bytes_per_cycle;
-  return {.load = loads * per_byte, .store = stores * per_byte, .spectra = spectra * per_byte};
+  const double per_byte = slowness * (spread_ ? shuffled_memory : 1) / limits_.bytes_per_cycle;
+  return {.load = loads * per_byte, .store = stores * per_byte, .extra = spectra * per_byte};
 }
 
 GroupCost::Demand GroupCost::demand_of(int threads) const {
@@ -311,7 +319,6 @@ GroupCost::Demand GroupCost::demand_of(int threads) const {
   StageWork& sum = demand.sum;
   double live = 0;
   double wanted = 0;
-  double phase_code = 0;
   double most_rounds = 0;
   for (const StageWork& stage : stages_) {
     const std::int64_t butterflies = stage.butterflies;
@@ -319,13 +326,10 @@ GroupCost::Demand GroupCost::demand_of(int threads) const {
     const double busy = spread_ ? rounds * threads : static_cast<double>(round_up(butterflies, limits_.subgroup));
     const double each = stage.arithmetic + stage.global + stage.moves + stage.tabled + per_butterfly;
     demand.code += rounds * each;
-    phase_code = (stage.takes_over ? 0 : phase_code) + rounds * each;
-    demand.longest_phase = std::max(demand.longest_phase, phase_code);
     most_rounds = std::max(most_rounds, rounds);
     const double held = stage.live + (stage.holds_all_rounds ? (rounds - 1) * static_cast<double>(stage.radix) : 0);
     live = std::max(live, held);
     if (stage.waits) wanted = std::max(wanted, held * element_bytes_ / 4 + registers_per_waiting_round * rounds);
-    demand.handed_rounds += stage.takes_over && !stage.is_permuted ? rounds : 0;
     sum.shuffles += busy * stage.shuffles;
     demand.instructions += busy * each;
     sum.arithmetic += busy * stage.arithmetic;
@@ -339,9 +343,8 @@ GroupCost::Demand GroupCost::demand_of(int threads) const {
   return demand;
 }
 
-TileCost GroupCost::of_tile(const Demand& demand, int resident) const {
-  const auto& [threads, code, registers, instructions, sum, has_odd_radix, handed_rounds, wanted, longest_phase] =
-      demand;
+TileCost GroupCost::of_tile(const Demand& demand, int resident, int passes) const {
+  const auto& [threads, code, registers, instructions, sum, has_odd_radix, wanted] = demand;
   const bool is_sliced = route_.kind == Route::Kind::sliced;
   const std::int64_t lanes = round_up(resident * ceil_div(threads, limits_.subgroup), 4) * limits_.subgroup;
   const std::int64_t allowed =
@@ -358,28 +361,31 @@ TileCost GroupCost::of_tile(const Demand& demand, int resident) const {
   const double cache = (cached_elements * element_bytes_ + load_.request_bytes + store_.request_bytes) / line_bytes *
                        cycles_per_cache_line;
   const double issue =
-      std::max(instructions / limits_.fp32_per_cycle,
-               (needs_fp64(precision_) ? fp64_stalls : arithmetic_stalls) * sum.arithmetic / arithmetic_per_cycle_);
-  const double work = std::hypot(issue, cache) *
-                          (1 + fourth_power(std::lerp(longest_phase, code, other_phases_code) / cached_instructions)) +
-                      cycles_per_spill * (is_sliced ? sliced_spills : 1) * threads *
-                          std::max(0.0, registers - static_cast<double>(allowed));
-  TileCost cost = memory_cost(first_level);
-  const double slices = is_sliced ? route_.parts : 0;
-  cost.work = work;
-  cost.life = per_tile +
-              (per_stage + per_stage_thread * threads + per_slice * slices) * static_cast<double>(stages_.size()) +
+      std::max(instructions / limits_.fp32_per_cycle, arithmetic_stalls * sum.arithmetic / arithmetic_per_cycle_);
+  const double spills = threads * std::max(0.0, registers - static_cast<double>(allowed));
+  const double fetches = code / (1 + fourth_power(cached_instructions / (passes * code)));
+
+  const double starved = starved_subgroups * limits_.subgroup / (threads * resident);
+  TileCost cost = memory_cost(first_level, 1 + starved * starved);
+  cost.extra += bytes_per_spill * spills / limits_.bytes_per_cycle;
+  cost.work = std::hypot(issue, cache) + cycles_per_fetch * fetches +
+              cycles_per_spill * (is_sliced ? sliced_spills : 1) * spills;
+  const double crowding = std::max(0.0, wanted / static_cast<double>(allowed) - crowded_share);
+  const StageWork& last = stages_.back();
+  const auto storing_rounds = static_cast<double>(last.tabled > 0 ? ceil_div(last.butterflies, threads) - 1 : 0);
+  cost.life = per_storing_round * storing_rounds + per_tile +
+              (per_stage + (is_sliced ? per_slice * route_.parts : 0)) * static_cast<double>(stages_.size()) +
               per_index_stage * static_cast<double>(std::ranges::count(stages_, true, &StageWork::looks_up)) +
-              per_instruction * code + per_handed_round * handed_rounds +
-              exposed_memory * (cost.load + cost.store + cost.spectra) + exposed_work * work;
+              (per_instruction + per_crowded_instruction * crowding) * code +
+              exposed_memory * (cost.load + cost.store + cost.extra) + exposed_work * cost.work;
   return cost;
 }
 
 double GroupCost::cycles(const Demand& demand, int resident) const {
-  const auto [load, store, spectra, work, life] = of_tile(demand, resident);
+  const auto [load, store, extra, work, life] = of_tile(demand, resident, 1);
   const double per_unit = std::ceil(tiles_ / limits_.units);
-  return limits_.launch_cycles +
-         per_unit * overlapped({load + store + spectra, work, life / std::min<double>(resident, per_unit)});
+  const double memory = (load + store + extra) * std::max(tiles_ / limits_.units, lone_unit_time * per_unit);
+  return limits_.launch_cycles + overlapped({memory, per_unit * work, life * std::max(per_unit / resident, 1.0)});
 }
 
 GroupEstimate GroupCost::with_threads(int threads) const {

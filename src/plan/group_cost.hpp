@@ -16,18 +16,21 @@ struct GroupEstimate {
 
 // What one tile takes, in cycles of its unit.
 struct TileCost {
-  double load;     // at the memory's pace
-  double store;    // likewise
-  double spectra;  // likewise, for the tables that do not stay in the cache
-  double work;     // its instructions and its shared memory
-  double life;     // from its start to its end; resident tiles spend theirs side by side
+  double load;   // at the memory's pace
+  double store;  // likewise
+  double extra;  // likewise, for spills and for the tables that do not stay in the cache
+  double work;   // its instructions and its shared memory
+  double life;   // from its start to its end; resident tiles spend theirs side by side
 };
 
 class GroupCost {
  public:
   GroupCost(const Pass& pass, const Schedule& schedule, Route route, const Limits& limits, Precision precision);
   [[nodiscard]] GroupEstimate with_threads(int threads) const;
-  [[nodiscard]] TileCost of_tile(int threads, int resident) const { return of_tile(demand_of(threads), resident); }
+  // In a kernel that holds that many passes like this one.
+  [[nodiscard]] TileCost of_tile(int threads, int resident, int passes) const {
+    return of_tile(demand_of(threads), resident, passes);
+  }
   [[nodiscard]] double tiles() const { return tiles_; }
 
  private:
@@ -35,9 +38,8 @@ class GroupCost {
   struct StageWork {
     std::int64_t radix = 1;
     std::int64_t butterflies = 0;
-    bool takes_over = false;   // a hand-off
-    bool is_permuted = false;  // that hand-off
-    bool looks_up = false;     // indices, in a table
+    bool takes_over = false;  // a hand-off
+    bool looks_up = false;    // indices, in a table
     bool waits = false;
     bool holds_all_rounds = false;  // in registers at once
     std::int64_t rounds = 0;        // of each thread, if the route fixes them
@@ -69,9 +71,7 @@ class GroupCost {
     double instructions = 0;
     StageWork sum{};
     bool has_odd_radix = false;
-    double handed_rounds = 0;
     double wanted_registers = 0;  // with those for addresses, which a compiler short of them works out again
-    double longest_phase = 0;     // of the code
   };
 
   [[nodiscard]] Traffic traffic(const ScheduledPhase& phase, std::size_t stage, const Access& access) const;
@@ -81,9 +81,9 @@ class GroupCost {
   void add_expression(const Expression& expression, double elements, StageWork& work);
   void add_exchange(const ScheduledPhase& phase, std::size_t stage, StageWork& work) const;
   [[nodiscard]] int resident_groups(int threads, double registers) const;
-  [[nodiscard]] TileCost memory_cost(double first_level_bytes) const;
+  [[nodiscard]] TileCost memory_cost(double first_level_bytes, double slowness) const;
   [[nodiscard]] Demand demand_of(int threads) const;
-  [[nodiscard]] TileCost of_tile(const Demand& demand, int resident) const;
+  [[nodiscard]] TileCost of_tile(const Demand& demand, int resident, int passes) const;
   [[nodiscard]] double cycles(const Demand& demand, int resident) const;
 
   const Limits& limits_;

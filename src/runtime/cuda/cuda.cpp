@@ -77,10 +77,11 @@ class CudaGpu final : public streams::StreamGpu {
   // A bad access would end the whole context, so whatever the driver knows of a pointer is checked first.
   void check(std::span<const Reach> reaches, void* queue) override {
     const streams::Scope scope(api_, handle());
-    const bool capturing = is_capturing(queue);
     for (const Reach& reach : reaches) {
       check_alignment(reach, reach.alignment());
-      if (!capturing) check_allocated(reach);  // a graph's own memory exists only when it runs
+      const std::string flaw = flaw_of(reach);
+      // A graph's own memory exists only when it runs.
+      if (!flaw.empty() && !is_capturing(queue)) fail(Status::invalid_argument, "{}", flaw);
     }
   }
 
@@ -105,7 +106,8 @@ class CudaGpu final : public streams::StreamGpu {
     return load_kernel(handle(), kernel, std::move(binary));
   }
 
-  void check_allocated(const Reach& reach) const {
+  // Empty if there is none.
+  [[nodiscard]] std::string flaw_of(const Reach& reach) const {
     const Pointer origin = device_pointer(pointer_to(reach.address));
     unsigned type = 0;
     Pointer start = 0;
@@ -115,22 +117,21 @@ class CudaGpu final : public streams::StreamGpu {
     std::array<void*, 3> values{&type, &start, &size};
     cuda::check(api_.pointer_get_attributes(which.size(), which.data(), values.data(), origin), "looking at a pointer");
     if (type == 0 && !reaches_pageable_) {
-      fail(Status::invalid_argument,
-           "{} is at {}, which is not memory that {} can reach: copy the data to the device, or choose the device "
-           "\"cpu\"",
-           reach.name, plain_pointer(origin), info().name);
+      return fmt::format(
+          "{} is at {}, which is not memory that {} can reach: copy the data to the device, or choose the device "
+          "\"cpu\"",
+          reach.name, plain_pointer(origin), info().name);
     }
     const auto first = static_cast<std::int64_t>(origin - start) + reach.first;
     const auto end = static_cast<std::int64_t>(origin - start) + reach.end;
-    if (type == 0 || size == 0 || (first >= 0 && end <= static_cast<std::int64_t>(size))) return;
+    if (type == 0 || size == 0 || (first >= 0 && end <= static_cast<std::int64_t>(size))) return {};
     // Memory that the caller mapped itself may go on in the next range.
     if (std::uint64_t mapping = 0; api_.memory_retain_handle(&mapping, plain_pointer(origin)) == 0) {
       api_.memory_release_handle(mapping);
-      return;
+      return {};
     }
-    fail(Status::invalid_argument,
-         "{} needs bytes {} to {} of an allocation that has {}: allocate more, or check the strides", reach.name, first,
-         end, size);
+    return fmt::format("{} needs bytes {} to {} of an allocation that has {}: allocate more, or check the strides",
+                       reach.name, first, end, size);
   }
 
   const Driver& api_ = driver();
