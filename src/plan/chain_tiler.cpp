@@ -17,28 +17,28 @@ namespace {
 
 // As shares of the last-level cache: up to the first, nothing between two passes leaves it, and from the second on all.
 constexpr double surely_cached = 0.354;
-constexpr double never_cached = 0.909;
+constexpr double never_cached = 0.916;
 
 // What lies between the passes counts that many times, if what enters and leaves cannot be streamed past it. This one
 // is an estimate from a dozen shapes through OpenCL.
 constexpr double unstreamed_crowding = 1.5;
 // A ring counts that many times, since all of it must stay to be of use.
-constexpr double ring_crowding = 1.47;
+constexpr double ring_crowding = 1.48;
 
 // Even what stays in the cache takes this share of the time that it would in memory.
-constexpr double cached_share = 0.249;
+constexpr double cached_share = 0.258;
 
 // Slacks, as shares of the work groups that are resident at once: those that are tried, and one at which none waits.
 constexpr std::array slacks{1.0, 0.4};
 constexpr double enough_slack = 0.946;
 // Tiles wait once for each block, so long blocks hide it.
 constexpr double stalls_hidden_by_block = 0.242;
-constexpr double per_stall = 0.526;
+constexpr double per_stall = 0.518;
 constexpr double stalls_per_ring = 3;  // a late last pass holds up the first, and so all the others
 
 // Latency, in cycles.
-constexpr double per_chained_tile = 3500;
-constexpr double per_idle_ticket = 5760;
+constexpr double per_chained_tile = 3490;
+constexpr double per_idle_ticket = 3950;
 
 // A pass's tilings that are tried, for each number of threads to within a factor of sqrt(2).
 constexpr int tilings_per_size = 3;

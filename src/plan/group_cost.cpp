@@ -22,41 +22,41 @@ constexpr int line_bytes = 128;
 constexpr int sector_bytes = 32;
 
 // Memory, as shares of the time for the useful bytes.
-constexpr double per_wasted_line = 0.158;
-constexpr double per_wasted_sector = 0.575;  // of a store
+constexpr double per_wasted_line = 0.161;
+constexpr double per_wasted_sector = 0.584;  // of a store
 constexpr double bytes_per_stored_run = 2.5;
-constexpr double per_full_first_level = 0.148;  // loads in flight need room there
-constexpr double starved_subgroups = 2.32;       // so few on a unit keep too few loads in flight
-constexpr double lone_unit_time = 0.36;          // for a unit that need not share the bandwidth
+constexpr double per_full_first_level = 0.136;  // loads in flight need room there
+constexpr double starved_subgroups = 2.3;       // so few on a unit keep too few loads in flight
+constexpr double lone_unit_time = 0.334;        // for a unit that need not share the bandwidth
 
 // Instructions.
 constexpr double per_butterfly = 4;         // for its addresses
 constexpr double arithmetic_stalls = 1.05;  // cycles for each one at the peak rate
-constexpr double cycles_per_cache_line = 0.682;
-constexpr double odd_radix_conflicts = 1.42;
-constexpr double per_table_overflow = 1.76;      // of table loads, when the tables are as large as the cache
-constexpr double staged_store_conflicts = 8.4;  // further turns in shared memory
+constexpr double cycles_per_cache_line = 0.765;
+constexpr double odd_radix_conflicts = 1.23;
+constexpr double per_table_overflow = 1.34;      // of table loads, when the tables are as large as the cache
+constexpr double staged_store_conflicts = 6.17;  // further turns in shared memory
 
 // Longer code than this misses the instruction cache. A work group's subgroups run close enough together to share a
 // fetch, so that costs small groups the most.
 constexpr double cached_instructions = 8500;
-constexpr double cycles_per_fetch = 2.89;
+constexpr double cycles_per_fetch = 2.87;
 
 // Registers.
 constexpr double base_registers = 18;
-constexpr double cycles_per_spill = 0.242;
-constexpr double bytes_per_spill = 3.4;     // of memory traffic, since the first-level cache has no room for them
+constexpr double cycles_per_spill = 0.24;
+constexpr double bytes_per_spill = 3.33;    // of memory traffic, since the first-level cache has no room for them
 constexpr double prime_temporaries = 0.25;  // for each element of a long prime butterfly
 constexpr double wide_temporaries = 2;      // times that beyond fp32, where the constants take registers too
 
 // Latency, in cycles.
 constexpr double per_tile = 300;
 constexpr double per_stage = 50;
-constexpr double per_instruction = 1.62;
-constexpr double crowded_share = 0.832;  // of the allowed registers, beyond which a compiler cannot load ahead
-constexpr double per_crowded_instruction = 2.7;
+constexpr double per_instruction = 1.5;
+constexpr double crowded_share = 0.828;  // of the allowed registers, beyond which a compiler cannot load ahead
+constexpr double per_crowded_instruction = 2.49;
 constexpr double exposed_memory = 0.191;
-constexpr double exposed_work = 0.893;
+constexpr double exposed_work = 0.917;
 
 // Sliced tiles. These are fitted to 3,100 kernels on that card, through Vulkan and OpenCL, for some 70 lengths.
 constexpr double registers_per_round = 7.8;
@@ -67,14 +67,14 @@ constexpr double per_slice = 65;  // cycles of latency in each stage
 
 // Tiles of several phases.
 constexpr double registers_per_waiting_round = 7;
-constexpr double per_storing_round = 205;  // cycles of latency, where a last stage reads tables
+constexpr double per_storing_round = 208;  // cycles of latency, where a last stage reads tables
 constexpr double per_piece = 6;            // instructions of a butterfly, for each further move of an access
 
 // Rader's algorithm.
-constexpr double registers_per_index = 0.393;
-constexpr double per_index_stage = 731;     // cycles of latency
-constexpr double gathered_requests = 3.78;  // times those of single elements in order
-constexpr double scattered_waste = 6.32;     // likewise, of sectors
+constexpr double registers_per_index = 0.375;
+constexpr double per_index_stage = 764;     // cycles of latency
+constexpr double gathered_requests = 3.48;  // times those of single elements in order
+constexpr double scattered_waste = 6.22;    // likewise, of sectors
 constexpr double per_looked_up = 2;         // instructions of an element
 constexpr double gather_conflicts = 3;      // in a hand-off that has no colouring
 
