@@ -16,29 +16,35 @@ namespace loomfft::plan {
 namespace {
 
 // As shares of the last-level cache: up to the first, nothing between two passes leaves it, and from the second on all.
-constexpr double surely_cached = 0.354;
-constexpr double never_cached = 0.916;
+constexpr double surely_cached = 0.348;
+constexpr double never_cached = 0.878;
 
 // What lies between the passes counts that many times, if what enters and leaves cannot be streamed past it. This one
 // is an estimate from a dozen shapes through OpenCL.
 constexpr double unstreamed_crowding = 1.5;
 // A ring counts that many times, since all of it must stay to be of use.
-constexpr double ring_crowding = 1.48;
+constexpr double ring_crowding = 1.38;
 
 // Even what stays in the cache takes this share of the time that it would in memory.
-constexpr double cached_share = 0.258;
+constexpr double cached_share = 0.272;
 
 // Slacks, as shares of the work groups that are resident at once: those that are tried, and one at which none waits.
 constexpr std::array slacks{1.0, 0.4};
-constexpr double enough_slack = 0.946;
+constexpr double enough_slack = 0.78;
 // Tiles wait once for each block, so long blocks hide it.
 constexpr double stalls_hidden_by_block = 0.242;
-constexpr double per_stall = 0.518;
+constexpr double per_stall = 0.838;
 constexpr double stalls_per_ring = 3;  // a late last pass holds up the first, and so all the others
 
+// What the counters take of the cache's time, in cycles for a ticket.
+constexpr double per_ticket = 298;
+// Times the estimate for passes by themselves, which have more freedom in how they use registers.
+constexpr double chained_work = 1.21;
+constexpr double memory_factor = 0.938;  // likewise, for the memory's time
+
 // Latency, in cycles.
-constexpr double per_chained_tile = 3490;
-constexpr double per_idle_ticket = 3950;
+constexpr double per_chained_tile = 3360;
+constexpr double per_idle_ticket = 1640;
 
 // A pass's tilings that are tried, for each number of threads to within a factor of sqrt(2).
 constexpr int tilings_per_size = 3;
@@ -126,9 +132,11 @@ class ChainTiler {
         cost.live_bytes * (limits_.has_streaming ? 1 : unstreamed_crowding) / static_cast<double>(limits_.cache_bytes);
     const double misses = std::clamp((share - surely_cached) / (never_cached - surely_cached), 0.0, 1.0);
     const double memory = cost.memory + std::lerp(cached_share, 1.0, misses) * cost.missed;
+    const double tickets = cost.tiles + cost.idle_tickets;
     const double waiting = (per_chained_tile * cost.tiles + per_idle_ticket * cost.idle_tickets) / resident;
     const double life = (cost.life + waiting) * (1 + per_stall * cost.stalled);
-    return 2 * limits_.launch_cycles + overlapped({memory, cost.cache, cost.work, life});
+    return 2 * limits_.launch_cycles +
+           overlapped({memory * memory_factor, cost.cache + per_ticket * tickets, chained_work * cost.work, life});
   }
 
   // Each pass takes the option that would be best if the others were like it.
