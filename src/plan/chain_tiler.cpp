@@ -16,35 +16,34 @@ namespace loomfft::plan {
 namespace {
 
 // As shares of the last-level cache: up to the first, nothing between two passes leaves it, and from the second on all.
-constexpr double surely_cached = 0.348;
-constexpr double never_cached = 0.878;
+constexpr double surely_cached = 0.341;
+constexpr double never_cached = 0.993;
 
 // What lies between the passes counts that many times, if what enters and leaves cannot be streamed past it. This one
 // is an estimate from a dozen shapes through OpenCL.
 constexpr double unstreamed_crowding = 1.5;
 // A ring counts that many times, since all of it must stay to be of use.
-constexpr double ring_crowding = 1.38;
+constexpr double ring_crowding = 1.31;
 
 // Even what stays in the cache takes this share of the time that it would in memory.
-constexpr double cached_share = 0.272;
+constexpr double cached_share = 0.197;
 
 // Slacks, as shares of the work groups that are resident at once: those that are tried, and one at which none waits.
 constexpr std::array slacks{1.0, 0.4};
 constexpr double enough_slack = 0.78;
 // Tiles wait once for each block, so long blocks hide it.
 constexpr double stalls_hidden_by_block = 0.242;
-constexpr double per_stall = 0.838;
+constexpr double per_stall = 0.831;
 constexpr double stalls_per_ring = 3;  // a late last pass holds up the first, and so all the others
 
 // What the counters take of the cache's time, in cycles for a ticket.
-constexpr double per_ticket = 298;
-// Times the estimate for passes by themselves, which have more freedom in how they use registers.
+constexpr double per_ticket = 300;
+// Times the work of the same tiles in kernels of their own.
 constexpr double chained_work = 1.21;
-constexpr double memory_factor = 0.938;  // likewise, for the memory's time
 
 // Latency, in cycles.
 constexpr double per_chained_tile = 3360;
-constexpr double per_idle_ticket = 1640;
+constexpr double per_idle_ticket = 1050;
 
 // A pass's tilings that are tried, for each number of threads to within a factor of sqrt(2).
 constexpr int tilings_per_size = 3;
@@ -136,7 +135,7 @@ class ChainTiler {
     const double waiting = (per_chained_tile * cost.tiles + per_idle_ticket * cost.idle_tickets) / resident;
     const double life = (cost.life + waiting) * (1 + per_stall * cost.stalled);
     return 2 * limits_.launch_cycles +
-           overlapped({memory * memory_factor, cost.cache + per_ticket * tickets, chained_work * cost.work, life});
+           overlapped({memory, cost.cache + per_ticket * tickets, chained_work * cost.work, life});
   }
 
   // Each pass takes the option that would be best if the others were like it.
@@ -210,13 +209,19 @@ bool overflows_cache(const Pass& pass, const Limits& limits) {
   return pass.store().bytes() > never_cached * static_cast<double>(limits.cache_bytes);
 }
 
+bool is_worth_chaining(double bytes, const Limits& limits) {
+  return bytes <= static_cast<double>(limits.cache_bytes) / 2;
+}
+
+double most_saved_cycles(double bytes, const Limits& limits) { return bytes / limits.bytes_per_cycle / limits.units; }
+
 bool is_small_block(double bytes, const Limits& limits) {
   return bytes <= surely_cached / 8 * static_cast<double>(limits.cache_bytes);
 }
 
 double least_chain_cycles(double end_bytes, double all_bytes, const Limits& limits) {
-  return 2 * limits.launch_cycles +
-         overlapped({end_bytes / limits.bytes_per_cycle, all_bytes / limits.cache_bytes_per_cycle}) / limits.units;
+  const double memory = std::lerp(end_bytes, all_bytes, cached_share) / limits.bytes_per_cycle;
+  return 2 * limits.launch_cycles + overlapped({memory, all_bytes / limits.cache_bytes_per_cycle}) / limits.units;
 }
 
 std::vector<ChainCandidate> rank_chain_tilings(const Links& links, std::span<const std::span<const Candidate>> ranked,

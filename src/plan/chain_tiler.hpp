@@ -32,11 +32,16 @@ struct ChainCandidate {
 // Whether chaining can gain anything after this pass: not if the cache holds its whole result anyway.
 bool overflows_cache(const Pass& pass, const Limits& limits);
 
-// Whether blocks with that many bytes between two passes are so small that smaller ones would gain nothing.
+// For blocks with that many bytes between two passes: whether the cache can hold enough of one, and whether smaller
+// ones would gain nothing.
+bool is_worth_chaining(double bytes, const Limits& limits);
 bool is_small_block(double bytes, const Limits& limits);
 
 // No chain of passes that move that many bytes, those at its two ends among them, is estimated at less.
 double least_chain_cycles(double end_bytes, double all_bytes, const Limits& limits);
+
+// By keeping that many bytes of loads and stores in the cache.
+double most_saved_cycles(double bytes, const Limits& limits);
 
 // The fastest first. `ranked` has each pass's own candidates.
 std::vector<ChainCandidate> rank_chain_tilings(const Links& links, std::span<const std::span<const Candidate>> ranked,

@@ -140,8 +140,10 @@ std::vector<Padding> paddings_of(const Problem& round_trip) {
 }
 
 // Blocks may pay only if every axis has them, so that is tried first. Then each axis in turn takes the padding that
-// makes the whole plan fastest.
-Plan plan_convolution(const Convolution& convolution, const Limits& limits) {
+// makes the whole plan fastest. Looking for chains takes long, so only the best two are planned with them.
+Plan plan_convolution(const Convolution& convolution, const Limits& device) {
+  Limits limits = device;
+  limits.chains_groups = false;
   std::vector<std::vector<Padding>> proposals;
   std::vector<Padding> chosen;
   std::vector<Padding> whole;
@@ -161,7 +163,7 @@ Plan plan_convolution(const Convolution& convolution, const Limits& limits) {
       chosen = paddings;
     }
   };
-  if (best.passes.empty()) return best;
+  if (best.passes.empty()) return make_plan(best.problem, device);
   attempt(whole);
   for (std::size_t axis = chosen.size(); axis-- > 0;) {
     for (const Padding& padding : proposals[axis]) {
@@ -170,6 +172,11 @@ Plan plan_convolution(const Convolution& convolution, const Limits& limits) {
       attempt(trial);
     }
   }
+  if (!device.chains_groups) return best;
+  limits = device;
+  best = make_plan(best.problem, limits);
+  tried = {chosen};
+  attempt(whole);
   return best;
 }
 

@@ -11,6 +11,9 @@ namespace {
 
 using algebra::Method;
 
+// For one choice of methods. It bounds the time to plan a convolution, which has very many cuts.
+constexpr int most_chains_tried = 24;
+
 // A plan that needs scratch must be this much faster than one that does not. A plain complex transform can lie in its
 // output between passes, so it takes scratch only if it must. For the others, doing without may mean one tile for
 // everything.
@@ -24,7 +27,15 @@ double price_of_scratch(const Problem& problem) {
   return std::ranges::all_of(problem.axes, is_complex) && !is_narrowed ? 1e9 : 1.25;
 }
 
-double bytes_moved(const Pass& pass) { return pass.load().bytes() + pass.store().bytes(); }
+double end_bytes(std::span<const Pass* const> passes) {
+  return passes.front()->load().bytes() + passes.back()->store().bytes();
+}
+
+double all_bytes(std::span<const Pass* const> passes) {
+  double bytes = 0;
+  for (const Pass* pass : passes) bytes += pass->load().bytes() + pass->store().bytes();
+  return bytes;
+}
 
 // The most that a block with one step of each divided dimension has between two passes.
 double least_block_bytes(const Links& links) {
@@ -76,6 +87,7 @@ std::vector<Method> Search::best_methods(double to_beat) {
 }
 
 Path Search::best_path(const Buffers& buffers, double to_beat, bool may_chain) {
+  chains_left_ = most_chains_tried;
   std::deque<Pass> passes;
   const std::vector<Leg> legs = passes_of(buffers, passes);
   Path plain = best_path(buffers, legs, to_beat);
@@ -122,13 +134,7 @@ std::vector<Search::Leg> Search::passes_of(const Buffers& buffers, std::deque<Pa
       Pass& pass = passes.emplace_back(buffers.pass(from, to));
       if (pass.line_elements() > tile_capacity(pass, limits_, problem_.precision)) break;
       const bool detours = !std::exchange(pass.is_safe, true);
-      legs.push_back({{from, to},
-                      &pass,
-                      &pass,
-                      bytes_moved(pass),
-                      least_cycles(pass, limits_),
-                      detours,
-                      buffers.needs_scratch(to)});
+      legs.push_back({{from, to}, {&pass}, least_cycles(pass, limits_), detours, buffers.needs_scratch(to)});
     }
   }
   return legs;
@@ -136,30 +142,58 @@ std::vector<Search::Leg> Search::passes_of(const Buffers& buffers, std::deque<Pa
 
 // In the order of their starts, and the shorter first, since they set the time to beat sooner.
 std::vector<Search::Leg> Search::with_chains(const std::vector<Leg>& passes, double to_beat) const {
+  // Longer chains seldom win, and neither do two passes that would be a small tile together. Both are very many.
+  constexpr int most_passes = 3;
+  const auto are_better_fused = [&](const Leg& leg, const Leg& next) {
+    return std::ranges::any_of(passes, [&](const Leg& both) {
+      return both.cuts.front() == leg.cuts.end()[-2] && both.cuts.back() == next.cuts.back() &&
+             4 * both.passes[0]->line_elements() <= tile_capacity(*both.passes[0], limits_, problem_.precision);
+    });
+  };
   std::vector<Leg> legs = passes;
   for (std::size_t i = 0; i < legs.size(); ++i) {
-    if (std::ssize(legs[i].cuts) > longest_chain || !overflows_cache(*legs[i].last, limits_)) continue;
+    if (std::ssize(legs[i].cuts) > most_passes || !overflows_cache(*legs[i].passes.back(), limits_)) continue;
     for (const Leg& next : passes) {
-      if (next.cuts.front() != legs[i].cuts.back()) continue;
+      if (next.cuts.front() != legs[i].cuts.back() || are_better_fused(legs[i], next)) continue;
       Leg leg = legs[i];
       leg.cuts.push_back(next.cuts.back());
-      leg.last = next.last;
-      leg.bytes += next.bytes;
-      leg.least = least_chain_cycles(leg.first->load().bytes() + leg.last->store().bytes(), leg.bytes, limits_);
+      leg.passes.push_back(next.passes[0]);
+      leg.least = least_chain_cycles(end_bytes(leg.passes), all_bytes(leg.passes), limits_);
       leg.detours = leg.detours || next.detours;
       leg.needs_scratch = leg.needs_scratch || next.needs_scratch;
-      if (leg.least < to_beat) legs.push_back(std::move(leg));
+      if (leg.least < to_beat && may_have_cached_blocks(leg)) legs.push_back(std::move(leg));
     }
   }
   std::ranges::stable_sort(legs, {}, [](const Leg& leg) { return leg.cuts.front(); });
   return legs;
 }
 
+// Blocks can divide only what every pass has whole slabs of.
+bool Search::may_have_cached_blocks(const Leg& leg) const {
+  Dims slabs = leg.passes[0]->slabs;
+  double bytes = 0;
+  for (const Pass* pass : std::span(leg.passes).subspan(1)) {
+    std::erase_if(slabs, [&](Dim dim) { return !algebra::contains(pass->slabs, dim); });
+    bytes = std::max(bytes, pass->load().bytes());
+  }
+  return is_worth_chaining(bytes / static_cast<double>(algebra::size_of(slabs, leg.passes[0]->extents)), limits_);
+}
+
+// Passes are in many chains, and much quicker to tile. A chain hardly saves them more than their trips through memory.
+double Search::least_by_passes(const Leg& leg) {
+  double alone = 0;
+  for (const Pass* pass : leg.passes) {
+    const std::span<const Candidate> ranked = tilings(*pass);
+    alone += ranked.empty() ? never : ranked.front().cycles;
+  }
+  return std::max(leg.least, alone - most_saved_cycles(all_bytes(leg.passes) - end_bytes(leg.passes), limits_));
+}
+
 Path Search::along(const Buffers& buffers, const Leg& leg) {
   Path path{never, {leg.cuts.begin() + 1, leg.cuts.end()}};
   if (path.ends.size() == 1) {
     const bool copies_back = leg.detours && leg.cuts.back() - leg.cuts.front() == buffers.cut_count() - 1;
-    if (const auto ranked = tilings(*leg.first); !ranked.empty())
+    if (const auto ranked = tilings(*leg.passes[0]); !ranked.empty())
       path.cycles = ranked[0].cycles * (copies_back ? 2 : 1);
     return path;
   }
@@ -168,7 +202,7 @@ Path Search::along(const Buffers& buffers, const Leg& leg) {
   while (links && std::ssize(links->divided) == depth && !is_small_block(least_block_bytes(*links), limits_)) {
     links = buffers.links(leg.cuts, ++depth);
   }
-  if (!links || least_block_bytes(*links) > static_cast<double>(limits_.cache_bytes) / 2) return path;
+  if (!links || !is_worth_chaining(least_block_bytes(*links), limits_)) return path;
   if (const auto ranked = tilings(*links); !ranked.empty()) {
     path.cycles = ranked[0].cycles;
     path.chains = {{0, static_cast<int>(path.ends.size()), depth, ranked[0].slack}};
@@ -190,9 +224,12 @@ Path Search::shortest_path(const Buffers& buffers, const std::vector<Leg>& legs,
   for (const Leg& leg : legs) {
     const Path& before = paths[leg.cuts.front()];
     Path& after = paths[leg.cuts.back()];
-    const double least = before.cycles + leg.least;
-    if (least >= after.cycles || least + least_left[leg.cuts.back()] >= std::min(to_beat, paths.back().cycles))
-      continue;
+    const auto loses_at = [&](double cycles) {
+      const double least = before.cycles + cycles;
+      return least >= after.cycles || least + least_left[leg.cuts.back()] >= std::min(to_beat, paths.back().cycles);
+    };
+    if (loses_at(leg.least)) continue;
+    if (leg.passes.size() > 1 && (loses_at(least_by_passes(leg)) || chains_left_-- <= 0)) continue;
     const Path its = along(buffers, leg);
     if (before.cycles + its.cycles >= after.cycles) continue;
     after = before;

@@ -42,9 +42,7 @@ class Search {
   // One kernel: a pass that fits in a tile, or a chain of them.
   struct Leg {
     std::vector<int> cuts;
-    const Pass* first;
-    const Pass* last;
-    double bytes;  // that all its passes move
+    std::vector<const Pass*> passes;
     double least;  // cycles, with any tiling
     bool detours;  // through scratch, since a pass cannot work in place
     bool needs_scratch;
@@ -54,11 +52,14 @@ class Search {
   [[nodiscard]] std::vector<Leg> with_chains(const std::vector<Leg>& passes, double to_beat) const;
   Path best_path(const Buffers& buffers, const std::vector<Leg>& legs, double to_beat);
   Path shortest_path(const Buffers& buffers, const std::vector<Leg>& legs, double to_beat);
+  [[nodiscard]] bool may_have_cached_blocks(const Leg& leg) const;
+  double least_by_passes(const Leg& leg);
   Path along(const Buffers& buffers, const Leg& leg);
 
   const Problem& problem_;
   const Limits& limits_;
   std::vector<int> order_;
+  int chains_left_ = 0;
   std::deque<std::pair<Pass, std::vector<Candidate>>> tiled_;
   std::deque<std::pair<Links, std::vector<ChainCandidate>>> chained_;
 };
