@@ -70,6 +70,28 @@ struct FileArguments {
   ProblemArguments problem;
 };
 
+struct NufftArguments {
+  CacheArguments cache;
+  int type = 1;
+  std::string points;
+  std::string input;
+  std::string output;
+  std::string modes;
+  std::string targets;
+  double tolerance = 1e-6;
+  std::string precision;
+  int sign = 0;
+  double upsampling = 0;
+  bool is_adjoint = false;
+  bool has_fft_order = false;
+  bool is_real = false;
+  bool is_reproducible = false;
+  bool skips_fft = false;
+  bool explains = false;
+
+  [[nodiscard]] bool starts_at_points() const { return (type != 2) != is_adjoint; }
+};
+
 struct PlanArguments {
   std::string shape;
   ProblemArguments problem;
@@ -131,11 +153,14 @@ struct BenchArguments {
   double seconds = 0;                // zero: no limit
   std::uint64_t seed = 1;
   bool no_peers = false;
+  std::string nufft_peer;
+  std::int64_t points = 0;  // zero: the usual number
 };
 
 void devices();
 void fft(const std::string& device_name, const FileArguments& arguments);
 void convolve(const std::string& device_name, const FileArguments& arguments);
+void nufft(const std::string& device_name, const NufftArguments& arguments);
 void explain(const std::string& device_name, const PlanArguments& arguments);
 void tune(const std::string& device_name, const TuneArguments& arguments);
 void emit_kernels(const std::string& device_name, const PlanArguments& arguments);

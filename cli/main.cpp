@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <limits>
 
+#include "bench/nufft.hpp"
 #include "bench/suites.hpp"
 #include "cli/commands.hpp"
 #include "loomfft_planning.h"
@@ -108,6 +109,32 @@ void add_options(CLI::App& app, FileArguments& arguments) {
   add_cache(app, arguments.cache);
 }
 
+void add_options(CLI::App& app, NufftArguments& arguments) {
+  app.add_option("TYPE", arguments.type, "1: points to modes; 2: modes to points; 3: points to targets")
+      ->required()
+      ->check(CLI::Range(1, 3));
+  app.add_option("POINTS", arguments.points, "A .npy file with a row of 1, 2 or 3 coordinates for each point")
+      ->required();
+  app.add_option("IN", arguments.input, "A .npy file of strengths or modes; any axes before theirs are a batch")
+      ->required();
+  app.add_option("OUT", arguments.output, "The .npy file to write")->required();
+  CLI::Option* modes = app.add_option("--modes", arguments.modes, "Their shape, such as 64x64, unless IN has it");
+  app.add_option("--targets", arguments.targets, "For type 3: a file like POINTS")->excludes(modes);
+  app.add_option("--tolerance", arguments.tolerance, "The relative error. Default: 1e-6")->check(CLI::PositiveNumber);
+  app.add_option("--precision", arguments.precision, "The arithmetic. Default: the finest of the files'")
+      ->check(CLI::IsMember({"fp32", "fp64"}));
+  app.add_option("--sign", arguments.sign, "Of the exponent. Default: -1 in type 2, otherwise 1")
+      ->check(CLI::IsMember({-1, 1}));
+  app.add_flag("--adjoint", arguments.is_adjoint, "The conjugate transpose: from the other end, with the other sign");
+  app.add_flag("--fft-order", arguments.has_fft_order, "The modes start at 0, as an FFT's do, and not at the least");
+  app.add_flag("--real", arguments.is_real, "Write only the real parts of the values at the points");
+  app.add_flag("--reproducible", arguments.is_reproducible, "The same bits on every run");
+  app.add_flag("--skip-fft", arguments.skips_fft, "Only spread to, or interpolate from, a grid of the modes' shape");
+  app.add_option("--upsampling", arguments.upsampling, "The fine grid over the modes, 1.2 to 4. Default: by cost");
+  app.add_flag("--explain", arguments.explains, "Print what was chosen");
+  add_cache(app, arguments.cache);
+}
+
 void add_options(CLI::App& app, PlanArguments& arguments) {
   app.add_option("SHAPE", arguments.shape, "A row-major array, such as 256x256; of a real DFT, the real one")
       ->required();
@@ -182,8 +209,9 @@ void add_options(CLI::App& app, SelftestArguments& arguments) {
 }
 
 void add_options(CLI::App& app, BenchArguments& arguments) {
-  app.add_option("SUITE", arguments.suites, "Default: those from pow2 to half")
-      ->check(CLI::IsMember(bench::suite_names()));
+  std::vector<std::string> suites = bench::suite_names();
+  suites.emplace_back(bench::nufft_suite);
+  app.add_option("SUITE", arguments.suites, "Default: those from pow2 to half")->check(CLI::IsMember(suites));
   CLI::Option* shape =
       app.add_option("--shape", arguments.shapes, "A shape of your own, such as 64x64; may be repeated")
           ->delimiter(',')
@@ -218,7 +246,12 @@ void add_options(CLI::App& app, BenchArguments& arguments) {
   app.add_option("--seconds", arguments.seconds, "Take the cases in a random order, and stop after about this long")
       ->check(CLI::Range(0.001, 1e7, "POSITIVE"));
   app.add_option("--seed", arguments.seed, "Chooses that order. Default: 1")->needs("--seconds");
-  app.add_flag("--no-peers", arguments.no_peers, "Do not time cuFFT and VkFFT");
+  CLI::Option* no_peers = app.add_flag("--no-peers", arguments.no_peers, "Do not time cuFFT and VkFFT");
+  app.add_option("--nufft-peer", arguments.nufft_peer,
+                 "For nufft: the shared library of cuFINUFFT, or on the CPU FINUFFT")
+      ->excludes(no_peers);
+  app.add_option("--points", arguments.points, "For nufft: how many, with modes to match. Default: 10000000")
+      ->check(CLI::Range(1, 1'000'000'000));
 }
 
 int run(int argc, char** argv) {
@@ -236,6 +269,7 @@ int run(int argc, char** argv) {
     return command;
   };
   FileArguments file_arguments;
+  NufftArguments nufft_arguments;
   PlanArguments plan_arguments;
   TuneArguments tune_arguments;
   EmitArguments emit_arguments;
@@ -244,6 +278,7 @@ int run(int argc, char** argv) {
   app.add_subcommand("devices", "List the devices, and say why any back end is missing");
   add("fft", "Transform a .npy file", file_arguments);
   add("convolve", "Convolve or correlate two .npy files", file_arguments);
+  add("nufft", "Transform between scattered points and modes, in .npy files", nufft_arguments);
   add("explain", "Show a plan: passes, radices, bytes moved and scratch", plan_arguments);
   add("tune", "Time a plan's best candidates, and keep the winner for later planning", tune_arguments);
   add("emit", "Print the source of a plan's kernels, or a header for your own", emit_arguments);
@@ -260,6 +295,7 @@ int run(int argc, char** argv) {
   if (app.got_subcommand("devices")) devices();
   if (app.got_subcommand("fft")) fft(device, file_arguments);
   if (app.got_subcommand("convolve")) convolve(device, file_arguments);
+  if (app.got_subcommand("nufft")) nufft(device, nufft_arguments);
   if (app.got_subcommand("explain")) explain(device, plan_arguments);
   if (app.got_subcommand("tune")) tune(device, tune_arguments);
   if (!device.empty() && !emit_arguments.dialect.empty())

@@ -12,6 +12,7 @@
 #include "bench/benchmark.hpp"
 #include "bench/crew.hpp"
 #include "bench/fused_suites.hpp"
+#include "bench/nufft.hpp"
 #include "bench/report.hpp"
 #include "check/selftest.hpp"
 #include "check/trials.hpp"
@@ -114,6 +115,29 @@ bench::Options options_of(const BenchArguments& arguments) {
   return options;
 }
 
+bool benchmark_nuffts(const std::string& device_name, const BenchArguments& arguments) {
+  const bool has_others = arguments.suites.size() > 1 || !arguments.shapes.empty() || !arguments.resumed.empty() ||
+                          arguments.mib != 0 || arguments.jobs != 0 || arguments.seconds != 0;
+  if (has_others) {
+    fail(Status::invalid_argument,
+         "the suite nufft runs by itself, and takes only --nufft-peer, --points, --precision, --part and --json");
+  }
+  bench::NufftOptions options{arguments.nufft_peer};
+  if (arguments.points > 0) options.points = arguments.points;
+  if (!arguments.precision.empty())
+    options.precision = static_cast<loom::Precision>(named<Precision>(arguments.precision));
+  std::tie(options.part, options.parts) = parse_ordered_pair(arguments.part, '/', 1'000'000, "--part 2/8");
+  const auto save = [&](const bench::NufftResults& results) { write_whole(arguments.json, {bench::as_json(results)}); };
+  if (!arguments.json.empty()) {
+    check_writable(arguments.json);
+    if (!std::filesystem::is_other(arguments.json)) options.save = save;
+  }
+  const bench::NufftResults results = bench::run_nuffts(loom::Device(device_name), options, Progress());
+  fmt::print("{}", bench::as_table(results));
+  if (!arguments.json.empty()) save(results);
+  return results.passed();
+}
+
 }  // namespace
 
 bool selftest(const std::string& device_name, const SelftestArguments& arguments) {
@@ -125,6 +149,10 @@ bool selftest(const std::string& device_name, const SelftestArguments& arguments
 }
 
 bool benchmark(const std::string& device_name, const BenchArguments& arguments) {
+  if (std::ranges::count(arguments.suites, bench::nufft_suite) > 0) return benchmark_nuffts(device_name, arguments);
+  if (!arguments.nufft_peer.empty() || arguments.points != 0) {
+    fail(Status::invalid_argument, "--nufft-peer and --points go with the suite nufft: name that, or leave them out");
+  }
   bench::Options options = options_of(arguments);
   const auto save = [&](const bench::Results& results) { write_whole(arguments.json, {bench::as_json(results)}); };
   if (!arguments.json.empty()) {

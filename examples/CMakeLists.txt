@@ -19,6 +19,7 @@ add_example(example_c tone.c)
 add_example(example_cpp plane_wave.cpp)
 add_example(example_particle_mesh particle_mesh.cpp)
 add_example(example_poisson poisson.cpp)
+add_example(example_radial_mri radial_mri.cpp)
 add_example(example_registration registration.cpp)
 add_example(example_spectrogram spectrogram.cpp)
 

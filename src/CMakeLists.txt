@@ -8,7 +8,8 @@ add_library(loomfft_code OBJECT
   algebra/real_recipes.cpp algebra/recipes.cpp algebra/round_trip.cpp algebra/steps.cpp algebra/tables.cpp
   algebra/windows.cpp
   api/collectives.cpp api/convolution_problems.cpp api/convolutions.cpp api/devices.cpp api/edge.cpp api/emit.cpp
-  api/expressions.cpp api/launches.cpp api/planning.cpp api/plans.cpp api/problems.cpp api/shapes.cpp api/vulkan.cpp
+  api/expressions.cpp api/launches.cpp api/nufft.cpp api/planning.cpp api/plans.cpp api/problems.cpp api/shapes.cpp
+  api/vulkan.cpp
   core/checks.cpp core/convolution.cpp core/convolution_checks.cpp core/double_double.cpp core/expression.cpp
   core/expression_arithmetic.cpp core/expression_builder.cpp core/expression_complex.cpp core/expression_scope.cpp
   core/expression_series.cpp core/expression_tokens.cpp core/expression_values.cpp core/footprint.cpp core/hash.cpp
@@ -17,8 +18,8 @@ add_library(loomfft_code OBJECT
   cpu/tile.cpp cpu/tile_code.cpp cpu/transfers.cpp
   exec/collective.cpp exec/compiled_convolution.cpp exec/compiled_plan.cpp exec/devices.cpp exec/headers.cpp
   exec/launch_checks.cpp exec/measure.cpp exec/operand.cpp exec/pass_runner.cpp exec/preview.cpp exec/tables.cpp
-  ir/builder.cpp ir/collectives.cpp ir/formats.cpp ir/index.cpp ir/number.cpp ir/primitives.cpp ir/reals.cpp
-  ir/twofold.cpp
+  ir/builder.cpp ir/collectives.cpp ir/formats.cpp ir/index.cpp ir/loops.cpp ir/number.cpp ir/primitives.cpp
+  ir/reals.cpp ir/twofold.cpp
   kernel/arrays.cpp kernel/banks.cpp kernel/butterfly.cpp kernel/chain.cpp kernel/collectives_header.cpp
   kernel/colouring.cpp kernel/constants.cpp kernel/evaluate.cpp kernel/exchange.cpp kernel/expressions.cpp
   kernel/extras.cpp kernel/fft_header.cpp kernel/generate.cpp kernel/handoff.cpp kernel/header_names.cpp
@@ -40,10 +41,15 @@ target_link_libraries(loomfft_code PUBLIC fmt::fmt hwy::hwy Threads::Threads ${C
 target_compile_options(loomfft_code PRIVATE -fno-fast-math -ffp-contract=off)
 # At -O3, GCC 12's loop unswitching miscompiles butterfly_product. Nothing here gains from that level.
 target_compile_options(loomfft_code PRIVATE $<$<CONFIG:Release>:-O2>)
+# GCC 12 may rewrite a loop's addresses to have no base, take those for null, and then drop calls to the function.
+target_compile_options(loomfft_code PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-delete-null-pointer-checks>)
 set_source_files_properties(api/edge.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_VERSION="${PROJECT_VERSION}")
+# Highway includes these once for each instruction set.
+set_source_files_properties(cpu/simd.cpp nufft/box.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 foreach(back_end hip metal opencl streams vulkan)
   add_subdirectory(runtime/${back_end})
 endforeach()
+add_subdirectory(nufft)
 add_subdirectory(store)
 
 # Everything, for the command and the tests. The naive evaluator is of no use to the shared library.

@@ -3,8 +3,11 @@ find_package(CUDAToolkit QUIET)
 include(GoogleTest)
 
 add_library(test_support STATIC support/devices.cpp support/draw.cpp support/draw_choices.cpp
-                                 support/draw_convolution.cpp support/inspection.cpp support/interpreter.cpp
-                                 support/operations.cpp support/ordering.cpp support/pretend.cpp support/relay.cpp)
+                                 support/draw_convolution.cpp support/draw_nufft.cpp support/inspection.cpp
+                                 support/interpreter.cpp support/operations.cpp support/ordering.cpp
+                                 support/pretend.cpp support/relay.cpp)
+# These take the public names of enumerations that the library has too.
+set_source_files_properties(support/draw.cpp support/draw_convolution.cpp PROPERTIES UNITY_GROUP public)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC loomfft_check GTest::gmock_main)
 # The interpreter must round as written.
@@ -23,17 +26,16 @@ endfunction()
 loomfft_add_test(library_test
   accuracy_test.cpp algebra_test.cpp api_formats_test.cpp api_test.cpp core_test.cpp cpu_test.cpp ir_test.cpp leak_test.cpp
   fusion_test.cpp planner_test.cpp property_test.cpp source_test.cpp storage_test.cpp wide_test.cpp)
-set_source_files_properties(source_test.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_CXX="${CMAKE_CXX_COMPILER}")
 target_sources(library_test PRIVATE api_convolution_test.cpp api_fused_test.cpp chain_test.cpp rader_test.cpp)
 target_sources(library_test PRIVATE store/export_test.cpp store/folder_test.cpp store/tuning_test.cpp)
-set_source_files_properties(store/export_test.cpp store/tuning_test.cpp PROPERTIES
-                            COMPILE_DEFINITIONS LOOMFFT_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/store/version1")
+target_compile_definitions(library_test PRIVATE LOOMFFT_CXX="${CMAKE_CXX_COMPILER}"
+                                                LOOMFFT_GOLDEN="${CMAKE_CURRENT_SOURCE_DIR}/store/version1")
 loomfft_add_test(allocation_test api_allocation_test.cpp)
 if(CUDAToolkit_FOUND)
   target_sources(library_test PRIVATE cuda_test.cpp)
   target_include_directories(library_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
 
-foreach(folder collectives expressions hip metal opencl vulkan conformance)
+foreach(folder collectives expressions hip metal nufft opencl vulkan conformance)
   add_subdirectory(${folder})
 endforeach()

@@ -14,12 +14,10 @@
 namespace loomfft::test {
 namespace {
 
-using loom::Precision;
-
 TEST(Accuracy, EveryLengthTo4096OnTheCpu) {
   const loom::Device cpu("cpu");
   check::parallel_for(4096, [&](std::int64_t i) {
-    for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+    for (const loom::Precision precision : {loom::Precision::fp32, loom::Precision::fp64}) {
       EXPECT_EQ(failure_of(cpu, batched(1 + i % 3, {i + 1}, precision)), "");
     }
   });
@@ -50,7 +48,7 @@ TEST(Accuracy, TheFirstCosineAndSineKindsKeepItAt16384PointsAndBeyond) {
   for (const loom::AxisKind kind : {loom::AxisKind::dct1, loom::AxisKind::dst1}) {
     for (const std::int64_t length : {16383, 16384, 16385, kind == loom::AxisKind::dct1 ? 131073 : 131071}) {
       loom::Problem problem = check::batched_kinds(1, {length}, {kind});
-      for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+      for (const loom::Precision precision : {loom::Precision::fp32, loom::Precision::fp64}) {
         problem.precision = precision;
         EXPECT_EQ(failure_of(cpu, problem), "");
       }
@@ -64,7 +62,8 @@ TEST(Accuracy, ASampleOfLongLengthsOnTheCpu) {
   for (int bits = 13; bits <= (long_tests() ? 26 : 19); ++bits) {
     const std::int64_t top = std::int64_t{1} << bits;
     for (const std::int64_t length : {top, top / 32 * 15, dice.between(top / 2, top)}) {
-      EXPECT_EQ(failure_of(cpu, batched(1, {length}, bits % 2 == 0 ? Precision::fp64 : Precision::fp32)), "");
+      EXPECT_EQ(failure_of(cpu, batched(1, {length}, bits % 2 == 0 ? loom::Precision::fp64 : loom::Precision::fp32)),
+                "");
     }
   }
 }
@@ -74,7 +73,7 @@ TEST(Accuracy, LengthsTo4096InALargeGpusKernels) {
   const std::int64_t step = long_tests() ? 1 : 29;
   check::parallel_for(4096, [&](std::int64_t i) {
     if (i >= 150 && i % step != 0) return;
-    for (const Precision precision : {Precision::fp32, Precision::fp64}) {
+    for (const loom::Precision precision : {loom::Precision::fp32, loom::Precision::fp64}) {
       const check::Trial trial{.problem = batched(100000, {i + 1}, precision), .batch_count = 2, .seed = 2};
       EXPECT_EQ(failure_of(pretend_gpu(large_gpu()), trial), "");
     }
@@ -85,7 +84,7 @@ TEST(Accuracy, EveryRadixAsOneButterfly) {
   const loom::Device device = pretend_gpu(small_limits(1024));
   for (std::int64_t radix = 2; radix <= 64; ++radix) {
     for (const loom::Direction direction : {loom::Direction::forward, loom::Direction::inverse}) {
-      loom::Problem problem = batched(8, {radix}, Precision::fp64);
+      loom::Problem problem = batched(8, {radix}, loom::Precision::fp64);
       problem.direction = direction;
       force(device, problem, {{{}, {{radix}}}, {1}, {{.radices = {{radix}}, .lines = {1}}}});
       EXPECT_EQ(failure_of(device, problem), "");

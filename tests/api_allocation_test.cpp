@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "loomfft_convolution.hpp"
+#include "loomfft_nufft.hpp"
 
 namespace {
 thread_local int allocations = 0;
@@ -37,6 +38,24 @@ TEST(Allocations, ALaunchWithArraysScalarsAndAnotherCountMakesNone) {
   launch();
   EXPECT_EQ(allocations, before);
   EXPECT_NEAR(output.to_vector()[36], 15, 1e-4);
+}
+
+TEST(Allocations, ANonUniformLaunchThatIsGivenScratchMakesNone) {
+  const loom::Device cpu("cpu");
+  loom::Nufft nufft(cpu, {.modes = {8}});
+  nufft.set_points(loom::Points::of(loom::Buffer(cpu, std::vector{0.0F})));
+  loom::Buffer strength(cpu, std::vector<std::complex<float>>{1});
+  loom::Buffer<std::complex<float>> modes(cpu, 8);
+  const loom::Buffer<char> scratch(cpu, nufft.scratch_bytes());
+  const auto launch = [&] {
+    nufft.execute(strength, modes, {.scratch = scratch.handle(), .scratch_bytes = scratch.size()});
+    nufft.execute_adjoint(modes, strength, {.scratch = scratch.handle(), .scratch_bytes = scratch.size()});
+  };
+  launch();
+  const int before = allocations;
+  launch();
+  EXPECT_EQ(allocations, before);
+  EXPECT_NEAR(strength.to_vector()[0].real(), 64, 1e-3);
 }
 
 }  // namespace

@@ -19,7 +19,6 @@ using Numbers = std::vector<std::int64_t>;
 constexpr auto fp32 = loom::Precision::fp32;
 constexpr auto forward = loom::Direction::forward;
 constexpr auto inverse = loom::Direction::inverse;
-constexpr auto in_place = loom::Placement::in_place;
 
 // The input's, and then the output's.
 Numbers strides(const loom::Problem& problem) {
@@ -33,12 +32,12 @@ TEST(Shorthands, RealRowsArePackedOutOfPlaceAndPaddedInPlace) {
   using loom::Problem;
   EXPECT_THAT(strides(Problem::real_dft({2, 3, 8})), ElementsAre(24, 8, 1, 15, 5, 1));
   EXPECT_THAT(strides(Problem::real_dft({3, 7}, fp32, inverse)), ElementsAre(4, 1, 7, 1));
-  EXPECT_THAT(strides(Problem::real_dft({3, 8}, fp32, forward, in_place)), ElementsAre(10, 1, 5, 1));
-  EXPECT_THAT(strides(Problem::real_dft({3, 7}, fp32, inverse, in_place)), ElementsAre(4, 1, 8, 1));
-  EXPECT_THAT(
-      strides(Problem::row_major({2, 6, 3}, {Kind::batch, Kind::real_dft, Kind::dct2}, fp32, forward, in_place)),
-      ElementsAre(24, 3, 1, 12, 3, 1));
-  EXPECT_THAT(strides(Problem::dst({3, 7}, 1, fp32, forward, in_place)), ElementsAre(7, 1, 7, 1));
+  EXPECT_THAT(strides(Problem::real_dft({3, 8}, fp32, forward, loom::Placement::in_place)), ElementsAre(10, 1, 5, 1));
+  EXPECT_THAT(strides(Problem::real_dft({3, 7}, fp32, inverse, loom::Placement::in_place)), ElementsAre(4, 1, 8, 1));
+  EXPECT_THAT(strides(Problem::row_major({2, 6, 3}, {Kind::batch, Kind::real_dft, Kind::dct2}, fp32, forward,
+                                         loom::Placement::in_place)),
+              ElementsAre(24, 3, 1, 12, 3, 1));
+  EXPECT_THAT(strides(Problem::dst({3, 7}, 1, fp32, forward, loom::Placement::in_place)), ElementsAre(7, 1, 7, 1));
   EXPECT_THAT(error_of([] { Problem::row_major({2, 6}, {Kind::dct2}); }), HasSubstr("1 kinds for a shape of rank 2"));
   EXPECT_THAT(error_of([] { Problem::dct({8}, 5); }), StartsWith("invalid_argument: type is 5"));
   EXPECT_THAT(error_of([] { Problem::real_dft({}); }), StartsWith("invalid_argument: rank is 0"));
@@ -107,7 +106,10 @@ TEST(Formats, APlanTellsEachArraysShapeAndTheBufferThatHoldsIt) {
   EXPECT_THAT(plan.output_info(0).shape, ElementsAre(0, 2, 9));
   EXPECT_EQ(plan.output_info(0).bytes, 0);
 
-  EXPECT_EQ(loom::Plan(cpu, loom::Problem::real_dft({3, 8}, fp32, forward, in_place)).input_info().elements(), 30);
+  EXPECT_EQ(loom::Plan(cpu, loom::Problem::real_dft({3, 8}, fp32, forward, loom::Placement::in_place))
+                .input_info()
+                .elements(),
+            30);
   const loom::ArrayInfo reversed = loom::Plan(cpu, loom::Problem{.axes = {{4, -2, 1}}}).input_info();
   EXPECT_EQ(std::pair(reversed.offset, reversed.bytes), (std::pair<std::uint64_t, std::uint64_t>(48, 56)));
 }
@@ -129,7 +131,7 @@ TEST(Formats, ExecuteChecksTypesAndSizesAgainstThePlan) {
               HasSubstr("another type, of 4 bytes"));
   EXPECT_THAT(error_of([&] { plan.execute(floats, too_few); }), HasSubstr("the launch needs bytes 0 to 24 of output"));
 
-  loom::Plan(cpu, loom::Problem::real_dft({4}, fp32, forward, in_place)).execute(floats, floats);
+  loom::Plan(cpu, loom::Problem::real_dft({4}, fp32, forward, loom::Placement::in_place)).execute(floats, floats);
   EXPECT_THAT(floats.to_vector(), ElementsAre(10, 0, -2, 2, -2, 0));
 
   loom::Problem halves = loom::Problem::real_dft({2});
@@ -181,7 +183,7 @@ TEST_F(Planes, MayInterleaveButNotOverlap) {
 }
 
 TEST_F(Planes, InPlaceEachIsItsCounterpartOrApart) {
-  problem.placement = in_place;
+  problem.placement = loom::Placement::in_place;
   EXPECT_EQ(launching(0, 8, 0, 8), "no error");
   EXPECT_THAT(launching(0, 8, 0, 16),
               HasSubstr("output_imaginary is 32 bytes from input_imaginary, but the plan is in place"));

@@ -254,6 +254,27 @@ TEST_F(Cuda, AGraphReplacesAFilterEachTimeThatItRuns) {
   }
 }
 
+TEST_F(Cuda, AGraphRunsANonUniformTransformOnNewStrengths) {
+  loom::Nufft nufft(*gpu, {.modes = {3}});
+  const cuda::Owned stream = new_stream();
+  nufft.set_points(loom::Points::of(loom::Buffer(*gpu, std::vector{1.0F})), {}, stream.get());
+  loom::Buffer<Element> strength(*gpu, 1);
+  loom::Buffer<Element> modes(*gpu, 3);
+  ASSERT_EQ(api().begin_capture(stream.get(), CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
+  nufft.execute(strength, modes, {.queue = stream.get()});
+  cuda::Handle graph = nullptr;
+  cuda::Handle runnable = nullptr;
+  ASSERT_EQ(api().end_capture(stream.get(), &graph), 0);
+  ASSERT_EQ(api().graph_instantiate(&runnable, graph, 0), 0);
+  for (const float size : {2.0F, 3.0F}) {
+    strength.upload(Elements{size});
+    ASSERT_EQ(api().graph_launch(runnable, stream.get()), 0);
+    EXPECT_LT(std::abs(modes.to_vector(stream.get())[2] - std::polar(size, 1.0F)), 1e-5);
+  }
+  api().graph_exec_destroy(runnable);
+  api().graph_destroy(graph);
+}
+
 TEST_F(Cuda, EachContextHasItsOwnKernelsAndTheCallersStaysCurrent) {
   int ordinal = 0;
   cuda::Handle own = nullptr;

@@ -9,14 +9,13 @@ namespace loomfft::test {
 namespace {
 
 using Shape = std::vector<std::int64_t>;
-using loom::AxisKind;
 using loom::ConvolutionProblem;
 using loom::Direction;
 
-loom::Problem many(Shape shape, AxisKind kind, Direction direction = Direction::forward,
+loom::Problem many(Shape shape, loom::AxisKind kind, Direction direction = Direction::forward,
                    loom::Placement placement = loom::Placement::out_of_place) {
-  std::vector kinds(shape.size() + 1, kind == AxisKind::real_dft ? AxisKind::dft : kind);
-  kinds.front() = AxisKind::batch;
+  std::vector kinds(shape.size() + 1, kind == loom::AxisKind::real_dft ? loom::AxisKind::dft : kind);
+  kinds.front() = loom::AxisKind::batch;
   kinds.back() = kind;
   shape.insert(shape.begin(), 256);
   return loom::Problem::row_major(shape, kinds, loom::Precision::fp32, direction, placement);
@@ -36,7 +35,7 @@ double bytes_moved(const plan::Plan& plan) {
 TEST(Fusion, RealKindsTakeNoMorePassesThanComplexOnes) {
   for (const auto& [shape, passes] :
        {std::pair(Shape{1000}, 1), {{1021}, 1}, {{32, 48}, 1}, {{1 << 20}, 2}, {{64, 64, 64}, 2}}) {
-    for (const AxisKind kind : {AxisKind::real_dft, AxisKind::dct2, AxisKind::dst4}) {
+    for (const loom::AxisKind kind : {loom::AxisKind::real_dft, loom::AxisKind::dct2, loom::AxisKind::dst4}) {
       for (const Direction direction : {Direction::forward, Direction::inverse}) {
         const plan::Plan plan = plan_of(many(shape, kind, direction));
         EXPECT_EQ(plan.passes.size(), passes) << explain(plan);
@@ -48,8 +47,9 @@ TEST(Fusion, RealKindsTakeNoMorePassesThanComplexOnes) {
 TEST(Fusion, AMeshNeedsScratchOnlyToKeepTheInputOfItsC2r) {
   const Shape mesh{96, 96, 96};
   for (const Direction direction : {Direction::forward, Direction::inverse}) {
-    EXPECT_EQ(plan_of(many(mesh, AxisKind::real_dft, direction, loom::Placement::in_place)).scratch.item_bytes, 0);
-    loom::Problem problem = many(mesh, AxisKind::real_dft, direction);
+    EXPECT_EQ(plan_of(many(mesh, loom::AxisKind::real_dft, direction, loom::Placement::in_place)).scratch.item_bytes,
+              0);
+    loom::Problem problem = many(mesh, loom::AxisKind::real_dft, direction);
     EXPECT_EQ(plan_of(problem).scratch.item_bytes, direction == Direction::inverse ? 8 * 96 * 96 * 49 : 0);
     problem.may_overwrite_input = true;
     EXPECT_EQ(plan_of(problem).scratch.item_bytes, 0);
@@ -70,7 +70,8 @@ TEST(Fusion, AConvolutionSharesItsMiddlePass) {
   for (const auto& [shape, passes] : {std::pair(Shape{64, 64}, 1), {{1 << 22}, 3}, {{2048, 2048}, 3}}) {
     for (const auto make : {ConvolutionProblem::real, ConvolutionProblem::complex}) {
       ConvolutionProblem problem = make(shape, shape, loom::Mode::circular, loom::Precision::fp32);
-      problem.axes.insert(problem.axes.begin(), {.input_extent = 256, .filter_extent = 1, .kind = AxisKind::batch});
+      problem.axes.insert(problem.axes.begin(),
+                          {.input_extent = 256, .filter_extent = 1, .kind = loom::AxisKind::batch});
       problem.set_row_major();
       EXPECT_EQ(plan_of(problem).passes.size(), passes) << explain(plan_of(problem));
     }
@@ -100,7 +101,7 @@ TEST(Fusion, TheMovesOfManyCentredAxesDoNotMultiply) {
 
 TEST(Fusion, OneInputIsTransformedOnceForManyFilters) {
   const plan::Plan plan = plan_of(ConvolutionProblem::row_major(
-      {1, 1 << 20}, {64, 1 << 20}, {AxisKind::batch, AxisKind::dft}, loom::Mode::circular));
+      {1, 1 << 20}, {64, 1 << 20}, {loom::AxisKind::batch, loom::AxisKind::dft}, loom::Mode::circular));
   EXPECT_EQ(plan.passes.front().store().bytes(), 8 << 20) << explain(plan);
   EXPECT_LT(bytes_moved(plan), 3.1 * 64 * (8 << 20));
 }

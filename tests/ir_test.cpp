@@ -393,5 +393,50 @@ TEST(Interpreter, CountsBankConflicts) {
   }
 }
 
+TEST(Loops, ThreadsTakeTheirOwnTurnsAndKeepWhatOnlyALaterTurnReads) {
+  Bench bench;
+  Builder& builder = bench.builder;
+  const auto real = [&](double value) { return builder.number(ir::Real(value), Type::f64); };
+  const std::array fibonacci{builder.variable(real(0)), builder.variable(real(1))};
+  builder.for_each(0, bench.thread, 1, [&](const Index& /*turn*/) {
+    const ir::Number sum = fibonacci[0].get() + fibonacci[1].get();
+    fibonacci[0].set(fibonacci[1].get());
+    fibonacci[1].set(sum);
+  });
+  builder.store(bench.data, bench.thread, ir::Pair(builder.real(fibonacci[0].get()), 0));
+  EXPECT_EQ(bench.run(), "");
+  EXPECT_EQ(bench.real_part(0), 0);
+  EXPECT_EQ(bench.real_part(7), 13);
+}
+
+TEST(Loops, ABarrierThatSomeThreadsHaveLeftBehindIsFound) {
+  Bench bench;
+  bench.builder.for_each(0, bench.thread + 1, 1, [&](const Index& /*turn*/) { bench.builder.barrier(); });
+  EXPECT_THAT(bench.run(), HasSubstr("a divergent barrier"));
+}
+
+TEST(Interpreter, AtomicSumsNeedTheDeviceAndRaceWithPlainLoads) {
+  const auto outcome = [](bool has_atomics, bool also_loads) -> std::string {
+    Builder builder("test", 8);
+    const int sums = builder.buffer("sums", Type::f32, Space::global);
+    builder.accumulate(sums, 0, builder.number(ir::Real(1.5), Type::f32), ir::Condition());
+    if (also_loads) builder.store(sums, 1 + builder.thread(), builder.load_number(sums, 0));
+    TrackedMemory memory(64);
+    memory.define(0, 64);
+    try {
+      interpret(std::move(builder).finish(), {.accumulates_fp32 = has_atomics}, std::array<std::int64_t, 2>{1, 0},
+                std::array{BoundBuffer{&memory}}, {});
+    } catch (const Fault& fault) {
+      return fault.what();
+    }
+    float sum = 0;
+    std::memcpy(&sum, memory.bytes.data(), sizeof sum);
+    return fmt::format("{}", sum);
+  };
+  EXPECT_EQ(outcome(true, false), "24");
+  EXPECT_THAT(outcome(true, true), HasSubstr("a race on sums[0]"));
+  EXPECT_THAT(outcome(false, false), HasSubstr("cannot add floats atomically"));
+}
+
 }  // namespace
 }  // namespace loomfft::test

@@ -15,6 +15,7 @@
 #include "runtime/registry.hpp"
 #include "support/devices.hpp"
 #include "support/draw.hpp"
+#include "support/draw_nufft.hpp"
 #include "support/folder.hpp"
 #include "support/pretend.hpp"
 #include "support/relay.hpp"
@@ -39,6 +40,13 @@ TEST(Source, NvrtcCompilesEveryKindOfKernelForEveryArchitecture) {
     EXPECT_THAT(binary.image, ::testing::StartsWith("\177ELF"));
     EXPECT_THAT(binary.log, ::testing::Not(HasSubstr("warning")));
   });
+}
+
+TEST(Source, NvrtcCompilesTheKernelsOfNonUniformTransforms) {
+  for (const ir::Kernel& kernel : nufft_kernels(runtime::nominal_gpu("sm_90")->info())) {
+    EXPECT_THAT(runtime::cuda::compile(print::source(kernel, print::cuda), 90, newest_cuda).log,
+                ::testing::Not(HasSubstr("warning")));
+  }
 }
 
 TEST(Source, AGpuNewerThanTheCompilerGetsPtxAndAnOlderOneAnError) {

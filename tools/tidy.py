@@ -18,8 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
-MOST_JOINED = 12
+MOST_JOINED = 24
 FINDING = re.compile(r"^(/[^:\n]+):\d+:\d+: (?:error|warning):", re.MULTILINE)
+MEMBER = re.compile(r'^#include "(.+)"$', re.MULTILINE)  # of a unit that the build has joined
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ def kinds_of(build: Path) -> dict[Path, Kind]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         file = Path(entry["file"])
-        kinds[file] = Kind(file.parent, file.suffix, tuple(words[1 : words.index("-o")]))
+        for member in map(Path, MEMBER.findall(file.read_text())) if file.parent.name == "Unity" else [file]:
+            kinds[member] = Kind(member.parent, member.suffix, tuple(words[1 : words.index("-o")]))
     return kinds
 
 
@@ -71,7 +73,9 @@ def main() -> int:
     kinds = kinds_of(arguments.build)
     groups: dict[Kind, list[Path]] = defaultdict(list)
     for file in arguments.files:
-        groups[kinds[file.absolute()]].append(file.absolute())
+        # Code that needs a toolkit which this machine lacks is not in the build.
+        if file.absolute() in kinds:
+            groups[kinds[file.absolute()]].append(file.absolute())
     units = [
         (files[first : first + MOST_JOINED], kind)
         for kind, files in groups.items()

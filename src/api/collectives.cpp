@@ -14,7 +14,7 @@ struct NamedElement {
 };
 
 // By loom_type, from LOOM_TYPE_BOOL on.
-constexpr std::array<NamedElement, LOOM_TYPE_FP64> types{{
+constexpr std::array<NamedElement, LOOM_TYPE_FP64> named_types{{
     {"LOOM_TYPE_BOOL", {Element::flag, 1}},
     {"LOOM_TYPE_I8", {Element::signed_integer, 1}},
     {"LOOM_TYPE_U8", {Element::unsigned_integer, 1}},
@@ -32,7 +32,7 @@ const NamedElement& read_type(loom_type type, const char* name) {
   if (type < LOOM_TYPE_BOOL || type > LOOM_TYPE_FP64) {
     fail(Status::invalid_argument, "{} is {}: give one of LOOM_TYPE_BOOL to LOOM_TYPE_FP64", name, type);
   }
-  return types[type - LOOM_TYPE_BOOL];
+  return named_types[type - LOOM_TYPE_BOOL];
 }
 
 void require_zero(std::int32_t value, const char* name, const char* why) {
@@ -60,7 +60,7 @@ CollectiveProblem read_compaction(const loom_collective_problem& given, const Na
   return {CollectiveKind::compact, Operator::add, bits, bits, {Element::flag, flags.element.bytes}};
 }
 
-CollectiveProblem read_problem(const loom_collective_problem* problem) {
+CollectiveProblem read_collective(const loom_collective_problem* problem) {
   const loom_collective_problem& given = read_struct(problem, "problem");
   require_zero(given.reserved, "problem.reserved", "");
   read_choice(given.kind, LOOM_COLLECTIVE_COMPACT, "kind", "one of LOOM_COLLECTIVE_*");
@@ -100,7 +100,7 @@ loom_status loom_collective_create(loom_device* device, const loom_collective_pr
   return guarded([&] {
     require(collective, "collective") = nullptr;
     const std::shared_ptr<OpenDevice>& open = require(device, "device").open;
-    const CollectiveProblem wanted = read_problem(problem);
+    const CollectiveProblem wanted = read_collective(problem);
     const auto compile = [&] { return std::make_shared<const exec::Collective>(open->device, wanted); };
     *collective = new loom_collective{open, making_room(*open, compile)};
   });

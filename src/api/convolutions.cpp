@@ -10,7 +10,6 @@
 #include "exec/preview.hpp"
 
 namespace loomfft::api {
-namespace {
 
 // All that a launch uses, and so all that a recording must keep.
 struct Filtered {
@@ -27,6 +26,8 @@ struct Filtered {
     return *compiled->filter();
   }
 };
+
+namespace {
 
 std::shared_ptr<const exec::CompiledConvolution> find_or_compile(OpenDevice& open,
                                                                  const store::ConvolutionRequest& request) {

@@ -32,6 +32,7 @@ struct OpenDevice {
   std::shared_ptr<OpenDevice> original;
   Cache<Problem, exec::CompiledPlan> plans{64, 256 << 20};
   Cache<Convolution, exec::CompiledConvolution> convolutions{32, 128 << 20};
+  Cache<std::string, runtime::Kernel> kernels{64, 0};  // of non-uniform transforms, by KernelImages::key_of
 };
 
 // Call it in a catch block. It keeps the message for loom_last_error.

@@ -10,10 +10,6 @@
 namespace loomfft::api {
 namespace {
 
-std::optional<std::int64_t> read_count(std::int64_t count) {
-  return count == LOOM_PLANNED_BATCH ? std::nullopt : std::optional(count);
-}
-
 void check_count(std::int32_t given, std::size_t declared, const char* name) {
   if (std::cmp_equal(given, declared)) return;
   fail(Status::invalid_argument, "{0}_count is {1}, but this launch takes {2}: give one {0} for each that was declared",

@@ -24,6 +24,10 @@ class LazyText {
   mutable std::optional<std::string> text_;
 };
 
+inline std::optional<std::int64_t> read_count(std::int64_t count) {
+  return count == LOOM_PLANNED_BATCH ? std::nullopt : std::optional(count);
+}
+
 // Its recording, if there is one, keeps `launched` alive.
 exec::Launch read_launch(const loom_launch& given, const Problem& problem, std::shared_ptr<const void> launched);
 

@@ -15,7 +15,7 @@ struct loom_plan {  // NOLINT(readability-identifier-naming)
   LazyText source{};
 };
 
-static std::shared_ptr<const exec::CompiledPlan> find_or_compile(OpenDevice& open, const store::PlanRequest& request) {
+std::shared_ptr<const exec::CompiledPlan> api::find_or_compile(OpenDevice& open, const store::PlanRequest& request) {
   const auto compile = [&] { return making_room(open, [&] { return open.planning->compile(request); }); };
   return open.plans.get(request.wanted, compile, std::mem_fn(&exec::CompiledPlan::table_bytes));
 }

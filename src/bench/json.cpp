@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/figures.hpp"
+#include "bench/nufft.hpp"
 #include "bench/report.hpp"
 
 namespace loomfft::bench {
@@ -180,6 +181,29 @@ std::string as_json(const Results& results) {
   json["median_replan_ms"] = json_of(planning.repeated);
   json["median_cached_plan_ms"] = json_of(planning.cached);
   json["notes"] = results.notes;
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string as_json(const NufftResults& results) {
+  const auto timing_json = [](const NufftTiming& timing) {
+    if (!timing.failure.empty()) return Json{{"failure", timing.failure}};
+    return Json{{"tolerance", timing.tolerance},
+                {"error", timing.error},
+                {"seconds", timing.seconds},
+                {"set_points_seconds", timing.set_points_seconds}};
+  };
+  Json cases = Json::array();
+  for (const NufftRow& row : results.rows) {
+    Json ways = Json::object();
+    for (const NufftTiming& way : row.peers) ways[way.way] = timing_json(way);
+    cases.push_back(
+        {{"group", row.group}, {"case", describe(row.item)}, {"loomfft", timing_json(row.own)}, {"peer", ways}});
+  }
+  const Json json{{"format", "nufft 1"},
+                  {"version", loom_version()},
+                  {"device", {{"name", results.device}, {"description", results.description}}},
+                  {"peer", results.peer},
+                  {"cases", cases}};
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

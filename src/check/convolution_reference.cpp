@@ -33,9 +33,9 @@ std::int64_t sample_at(const Problem& problem, std::int64_t n, std::int64_t j) {
 }
 
 template <class Complex>
-class DirectSums {
+class TapSums {
  public:
-  explicit DirectSums(const Problem& problem) : problem_(problem), terms_(problem.axes.size()) {}
+  explicit TapSums(const Problem& problem) : problem_(problem), terms_(problem.axes.size()) {}
 
   template <class Input, class Filter>
   Complex at(const Shape& output, const Input& input, const Filter& filter) {
@@ -194,14 +194,14 @@ Exact direct_sum(const Problem& problem, std::int64_t output, const Elements& in
     const std::int64_t extent = std::exchange(index[i], output % index[i]);
     output /= extent;
   }
-  return DirectSums<Exact>(problem).at(index, input, filter);
+  return TapSums<Exact>(problem).at(index, input, filter);
 }
 
 template <class Complex>
 Expected<Complex> convolve_directly(const Problem& problem, const std::vector<Complex>& input,
                                     const std::vector<Complex>& filter) {
   Expected<Complex> result{.power = implied_power(problem, input, filter)};
-  DirectSums<Complex> sums(problem);
+  TapSums<Complex> sums(problem);
   for_each_index(shape_of(problem, Role::output), [&](const Shape& index) {
     result.values.push_back(sums.at(
         index, [&](std::int64_t i) { return input[i]; }, [&](std::int64_t i) { return filter[i]; }));

@@ -84,7 +84,9 @@ std::string describe(const loom::Expressions& expressions, const std::vector<dou
 }  // namespace
 
 std::string describe(const Trial& trial) {
-  std::string text = trial.convolution ? describe(*trial.convolution) : describe(trial.problem);
+  std::string text = trial.nufft         ? describe(*trial.nufft)
+                     : trial.convolution ? describe(*trial.convolution)
+                                         : describe(trial.problem);
   text += describe(trial.expressions(), trial.formulas.scalars);
   if (trial.batch_count) text += fmt::format(", launched with {} items", *trial.batch_count);
   text += name_in({"", ", aligned margins", ", no margins"}, trial.margin);

@@ -92,4 +92,7 @@ class List {
 void add_quick_fusions(List& list);
 void add_broad_fusions(List& list);
 
+void add_quick_nuffts(List& list);
+void add_broad_nuffts(List& list);
+
 }  // namespace loomfft::check

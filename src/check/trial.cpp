@@ -8,6 +8,7 @@
 #include "check/convolution.hpp"
 #include "check/expected.hpp"
 #include "check/memory.hpp"
+#include "check/nufft_trial.hpp"
 #include "check/stored.hpp"
 
 namespace loomfft::check {
@@ -168,9 +169,12 @@ double result_size(const Trial& trial) {
 }
 
 Verdict run_trial(const loom::Device& device, const Trial& trial) {
-  Verdict verdict{.bound = bound_of(trial, 1)};
+  Verdict verdict{.bound = trial.nufft ? 2 * trial.nufft->problem.tolerance : bound_of(trial, 1)};
   try {
-    if (trial.convolution) {
+    if (trial.nufft) {
+      loom::Nufft nufft(device, trial.nufft->problem);
+      verdict.error = nufft_error(device, nufft, trial);
+    } else if (trial.convolution) {
       loom::Convolution convolution(device, *trial.convolution);
       measure(device, convolution, with_padding(trial, device, convolution.padded_extents()), verdict);
     } else {
@@ -190,6 +194,7 @@ Verdict run_trial(const loom::Device& device, const Trial& trial) {
 }
 
 Footprint footprint_of(const Trial& trial) {
+  if (trial.nufft) return footprint_of(*trial.nufft);
   std::int64_t buffers = 0;
   const Arrays arrays(trial);
   for (const Arrays::Buffer& buffer : arrays.buffers) buffers += buffer.bytes;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "check/formulas.hpp"
+#include "check/nufft_case.hpp"
 #include "loomfft_convolution.hpp"
 
 namespace loomfft::check {
@@ -57,8 +58,12 @@ struct Trial {
   // range.
   std::optional<loom::ConvolutionProblem> convolution{};
   Formulas formulas{};
+  // Likewise. Only the batch count and the seed apply to it.
+  std::optional<NufftCase> nufft{};
 
-  [[nodiscard]] loom::Precision precision() const { return convolution ? convolution->precision : problem.precision; }
+  [[nodiscard]] loom::Precision precision() const {
+    return nufft ? nufft->problem.precision : convolution ? convolution->precision : problem.precision;
+  }
   [[nodiscard]] const loom::Expressions& expressions() const {
     return convolution ? convolution->expressions : problem.expressions;
   }

@@ -168,6 +168,7 @@ std::vector<Trial> quick_trials(std::uint64_t seed) {
   list.add_one("twofold", batched(20, {12}, loom::Precision::two_float));
   list.add_one("twofold", batched(20, {12}, loom::Precision::double_double));
   add_quick_fusions(list);
+  add_quick_nuffts(list);
   return list.take();
 }
 
@@ -180,6 +181,7 @@ std::vector<Trial> broad_trials(std::uint64_t seed) {
   add_mixed_kinds(list);
   add_types(list);
   add_broad_fusions(list);
+  add_broad_nuffts(list);
   return list.take();
 }
 

@@ -22,7 +22,7 @@ struct TrialChoice {
 };
 std::vector<Trial> choose_trials(const TrialChoice& choice);
 
-// About forty kernels, for drivers that take seconds to compile one.
+// About fifty kernels, for drivers that take seconds to compile one.
 std::vector<Trial> quick_trials(std::uint64_t seed);
 
 // Every kind of algorithm, layout and launch, in little time.

@@ -25,6 +25,8 @@ struct Limits {
   bool fuses_fma = true;           // whether an fma is sure to round only once
   bool converts_fp16 = true;       // to and from fp32, sure to round to nearest even and to keep subnormals
   bool rounds_to_bf16 = false;     // likewise
+  bool accumulates_fp32 = false;   // with one atomic instruction, in device memory
+  bool accumulates_fp64 = false;
   // Whether a work group may wait for another: those that have started are sure to make progress, counters order their
   // accesses to device memory, and scratch for the counters can be borrowed without waiting.
   bool chains_groups = false;

@@ -27,16 +27,10 @@ void check_support(const runtime::DeviceInfo& device, Element element, const cha
   if (element.bytes == 8 && element.kind != Element::real) need(limits.has_int64, "64-bit integers", "use 32-bit ones");
 }
 
-void check_apart(const runtime::Device& device, const Reach& written, const Reach& other, const char* remedy) {
-  const std::optional<std::int64_t> apart = device.distance(other.address, written.address);
-  if (!apart || *apart >= other.end || -*apart >= written.end) return;
-  fail(Status::invalid_argument, "{} is {} bytes from {} and overlaps it: {}", written.name, *apart, other.name,
-       remedy);
-}
-
 }  // namespace
 
-Collective::Collective(std::shared_ptr<runtime::Device> device, const CollectiveProblem& problem)
+Collective::Collective(std::shared_ptr<runtime::Device> device, const CollectiveProblem& problem,
+                       runtime::Compile compile)
     : device_(std::move(device)),
       problem_(problem),
       max_count_(kernel::max_swept),
@@ -52,15 +46,17 @@ Collective::Collective(std::shared_ptr<runtime::Device> device, const Collective
 
   const bool counts_far = info.limits.has_int64 && gpu->dialect().has_wide_indices;
   total_ = compacts ? Element{Element::unsigned_integer, counts_far ? 8 : 4} : problem.output;
-  for (std::optional<Limits> limits = info.limits; limits;) limits = compile(*gpu, *limits);
+  if (!compile) compile = std::bind_front(&runtime::Gpu::compile, gpu);
+  for (std::optional<Limits> limits = info.limits; limits;) limits = prepare(*gpu, compile, *limits);
   // The last tile's indices must fit too, though they are not used.
   if (!counts_far) max_count_ = INT32_MAX - elements_.tile;
 }
 
-std::optional<Limits> Collective::compile(runtime::Gpu& gpu, const Limits& limits) {
+std::optional<Limits> Collective::prepare(const runtime::Gpu& gpu, const runtime::Compile& compile,
+                                          const Limits& limits) {
   std::optional<Limits> allowed;
   const auto load = [&](const ir::Kernel& code) {
-    std::shared_ptr<const runtime::Kernel> kernel = allowed ? nullptr : gpu.compile(code);
+    std::shared_ptr<const runtime::Kernel> kernel = allowed ? nullptr : compile(code);
     if (kernel) allowed = runtime::limits_that_suit(gpu, *kernel, code.threads, limits);
     return kernel;
   };

@@ -23,7 +23,7 @@ struct CollectiveLaunch {
 class Collective {
  public:
   // The problem must be valid.
-  Collective(std::shared_ptr<runtime::Device> device, const CollectiveProblem& problem);
+  Collective(std::shared_ptr<runtime::Device> device, const CollectiveProblem& problem, runtime::Compile compile = {});
 
   [[nodiscard]] std::int64_t scratch_bytes(std::uint64_t count) const;
 
@@ -49,7 +49,7 @@ class Collective {
   };
 
   // Returns the limits to try again with, if the driver cannot run some kernel as it is.
-  std::optional<Limits> compile(runtime::Gpu& gpu, const Limits& limits);
+  std::optional<Limits> prepare(const runtime::Gpu& gpu, const runtime::Compile& compile, const Limits& limits);
   [[nodiscard]] Arrays check(const CollectiveLaunch& launch) const;
   void run_on_cpu(const Arrays& arrays) const;
   void run(runtime::Commands& commands, const Level& level, const Arrays& arrays) const;

@@ -34,6 +34,8 @@ class CompiledPlan {
 
   // Checks every argument before it starts anything.
   void launch(const Launch& launch) const;
+  // As a part of another launch, which vouches for the arguments.
+  void run(runtime::Commands& commands, Arrays arrays, std::int64_t count) const;
 
   // The count that a launch would run with. Throws if the plan cannot.
   [[nodiscard]] std::int64_t batch_count(std::optional<std::int64_t> wanted) const;
@@ -50,7 +52,6 @@ class CompiledPlan {
   std::optional<Limits> prepare_passes(algebra::TableSet& tables, const PlanImage& stored);
   void prepare_tables(algebra::TableSet& tables, const PlanImage& stored);
   [[nodiscard]] runtime::Reach tables_reach() const;
-  void run(runtime::Commands& commands, Arrays arrays, std::int64_t count) const;
 
   std::shared_ptr<runtime::Device> device_;  // outlives the kernels
   plan::Plan plan_;

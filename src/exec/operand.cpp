@@ -29,4 +29,12 @@ runtime::Reach checked_scratch(const Operand& scratch, std::int64_t bytes, int e
   return {"scratch", scratch.address, 0, bytes, element_bytes};
 }
 
+void check_apart(const runtime::Device& device, const runtime::Reach& written, const runtime::Reach& other,
+                 const char* remedy) {
+  const std::optional<std::int64_t> apart = device.distance(other.address, written.address);
+  if (!apart || *apart >= other.end || -*apart >= written.end) return;
+  fail(Status::invalid_argument, "{} is {} bytes from {} and overlaps it: {}", written.name, *apart, other.name,
+       remedy);
+}
+
 }  // namespace loomfft::exec

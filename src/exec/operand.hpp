@@ -18,4 +18,8 @@ runtime::Reach checked_reach(const char* name, const Operand& operand, std::int6
 // Scratch that the caller gave. Throws if it has fewer than `bytes`.
 runtime::Reach checked_scratch(const Operand& scratch, std::int64_t bytes, int element_bytes);
 
+// For arrays without gaps.
+void check_apart(const runtime::Device& device, const runtime::Reach& written, const runtime::Reach& other,
+                 const char* remedy);
+
 }  // namespace loomfft::exec

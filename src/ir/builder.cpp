@@ -8,18 +8,26 @@
 namespace loomfft::ir {
 namespace {
 
-bool has_effect(Op op) { return (op >= Op::store && op <= Op::end_if) || op == Op::give || op == Op::comment; }
+bool has_effect(Op op) { return (op >= Op::store && op <= Op::end_loop) || op == Op::give || op == Op::comment; }
 
 void drop_unused(std::vector<Instruction>& code) {
   std::vector<bool> used(code.size());
-  for (std::size_t i = code.size(); i-- > 0;) {
-    const bool is_read_later = code[i].op == Op::assign && used[code[i].operands[0]];
-    if (!used[i] && !has_effect(code[i].op) && !is_read_later) continue;
-    used[i] = true;
-    for (const Id operand : code[i].operands) {
-      if (operand != no_value) used[operand] = true;
+  const auto sweep = [&] {
+    bool finds_assignments = false;
+    for (std::size_t i = code.size(); i-- > 0;) {
+      const bool is_read_later = code[i].op == Op::assign && used[code[i].operands[0]];
+      if (!used[i] && !has_effect(code[i].op) && !is_read_later) continue;
+      finds_assignments |= is_read_later && !used[i];
+      used[i] = true;
+      for (const Id operand : code[i].operands) {
+        if (operand != no_value) used[operand] = true;
+      }
     }
-  }
+    return finds_assignments;
+  };
+  sweep();
+  // In a loop, a variable may be read before it is assigned.
+  for (bool repeats = std::ranges::count(code, Op::end_loop, &Instruction::op) > 0; repeats;) repeats = sweep();
   std::vector<Id> moved_to(code.size());
   Id kept = 0;
   for (std::size_t i = 0; i < code.size(); ++i) {
@@ -155,6 +163,13 @@ void Builder::store(int buffer, const Index& index, const Number& value, const C
   if (!condition.never()) access(Op::store, Type::none, {value_of(index), held.id_, condition.id_}, buffer, caching);
 }
 
+void Builder::accumulate(int buffer, const Index& index, const Number& value, const Condition& condition) {
+  const Buffer& sums = kernel_.buffers[buffer];
+  ensure(is_float(sums.element) && sums.element == value.type() && sums.space == Space::global,
+         "floats accumulate in a global buffer of their type");
+  if (!condition.never()) append({Op::accumulate, Type::none, {value_of(index), value.id_, condition.id_}, buffer});
+}
+
 Id Builder::access(Op op, Type type, const std::array<Id, 3>& operands, int buffer, Caching caching) {
   const Space space = kernel_.buffers[buffer].space;
   ensure(caching == Caching::usual || space == Space::global ||
@@ -166,7 +181,7 @@ Id Builder::access(Op op, Type type, const std::array<Id, 3>& operands, int buff
 Id Builder::on_counter(Op op, Type type, const std::array<Id, 3>& operands, int buffer) {
   const Buffer& counters = kernel_.buffers[buffer];
   ensure(counters.element == Type::i32 && counters.space == Space::global, "counters are a global buffer of i32");
-  return access(op, type, operands, buffer, Caching::coherent);
+  return access(op, type, operands, buffer, op == Op::draw ? Caching::usual : Caching::coherent);
 }
 
 Index Builder::draw(int buffer, const Index& index, Range range, const Condition& condition) {
@@ -204,6 +219,10 @@ void Builder::when(const Condition& condition, const std::function<void()>& body
   body();
   append({Op::end_if});
   ranges_ = outer_ranges;
+  forget_since(start);
+}
+
+void Builder::forget_since(Id start) {
   for (Id id = start; id < std::ssize(kernel_.code); ++id) known_.erase(key_of(at(id)));
 }
 

@@ -49,6 +49,7 @@ class Builder {
   Number number(const Real& real, Type type);
   Number convert(const Number& number, Type type);
   Index index(const Number& integer, Range range);
+  Index within(const Index& index, Range range) { return this->index(number(index, type_for(range)), range); }
   Real real(const Number& number);
   // A number's bits, as one or two u32, the low ones first.
   std::vector<Number> words(const Number& number);
@@ -70,6 +71,7 @@ class Builder {
              Caching caching = Caching::usual);
   void store(int buffer, const Index& index, const Number& value, const Condition& condition = Condition(),
              Caching caching = Caching::usual);
+  void accumulate(int buffer, const Index& index, const Number& value, const Condition& condition);
 
   // Counters, in a global buffer of i32. The caller vouches for the range of what is drawn. Where its condition is
   // false, a draw touches no memory, and gives range.low.
@@ -91,11 +93,20 @@ class Builder {
   // What `body` gives, or `otherwise` in threads that skip it.
   Number when(const Condition& condition, const Number& otherwise, const std::function<Number()>& body);
 
+  // The caller vouches for the range.
+  Variable variable(const Number& first);
+  Variable variable(const Index& first, Range range);
+  // Values made in a loop must not be used after it. A barrier in one needs all threads to take as many turns.
+  void loop(const std::function<Condition()>& goes_on, const std::function<void()>& body);
+  // For first, first + step, ... below end.
+  void for_each(const Index& first, const Index& end, const Index& step, const std::function<void(const Index&)>& body);
+
   Kernel finish() &&;
 
  private:
   friend class Index;
   friend class Number;
+  friend class Variable;
   friend Index min(const Index& a, const Index& b);
   friend Condition operator<(const Index& a, const Index& b);
   friend Condition operator&&(const Condition& a, const Condition& b);
@@ -111,6 +122,7 @@ class Builder {
   Id pure(const Instruction& instruction);
   [[nodiscard]] const Instruction& at(Id id) const { return kernel_.code[id]; }
   int text(const std::string& text);
+  void forget_since(Id start);
   Id access(Op op, Type type, const std::array<Id, 3>& operands, int buffer, Caching caching);
   Id on_counter(Op op, Type type, const std::array<Id, 3>& operands, int buffer);
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "ir/primitives.hpp"
+
 namespace loomfft::ir {
 namespace {
 
@@ -13,7 +15,6 @@ constexpr std::uint32_t f64_over_f32 = 1023 - 127;  // the difference of their e
 constexpr std::uint32_t f32_over_f16 = 127 - 15;
 
 // Words mix with plain integers.
-Number like(const Number& a, std::uint32_t value) { return a.builder().number(Index(value), a.type()); }
 Number operator+(const Number& a, std::uint32_t b) { return a + like(a, b); }
 Number operator-(const Number& a, std::uint32_t b) { return a - like(a, b); }
 Number operator&(const Number& a, std::uint32_t b) { return a & like(a, b); }

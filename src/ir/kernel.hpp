@@ -106,20 +106,26 @@ enum class Op : std::uint8_t {
   // The 32-bit a, as thread b of this subgroup has it. The whole subgroup must take part. If there is no such thread,
   // the result must not matter.
   shuffle,
-  load,     // buffer n at index a; with a condition b, c where that is false
-  store,    // buffer n at index a becomes b; with a condition c, only where that is true
+  load,   // buffer n at index a; with a condition b, c where that is false
+  store,  // buffer n at index a becomes b; with a condition c, only where that is true
+  // Likewise, but the float b is added atomically, in device memory. Within a launch, nothing else may touch that
+  // element. It needs Limits::accumulates_fp32 or accumulates_fp64.
+  accumulate,
   barrier,  // the work group meets, and its accesses to shared memory before it are ordered against those after it
   // Likewise, and its accesses to device memory too: one thread's signal after it speaks for all that the work group
   // did before, and one thread's await before it covers all that the work group does after.
   device_barrier,
-  // Counters are i32 in device memory, here buffer n at index a. Within a launch, only these three may touch them. They
-  // and device_barrier need Limits::chains_groups.
+  // Counters are i32 in device memory, here buffer n at index a. Within a launch, only these three may touch them. The
+  // last two and device_barrier need Limits::chains_groups.
   draw,      // adds 1 atomically, orders nothing, and gives the old value; with a condition b, c where that is false
   signal,    // adds 1 atomically, and releases the accesses that are ordered before it
   await,     // waits until the counter is at least b, and acquires what its signals released
   begin_if,  // up to the matching end_if, only threads with a take part; values made there end there
   end_if,
-  variable,  // carries a value out of an if; it starts as a
+  begin_loop,  // threads repeat what lies up to the matching end_loop; values made there end there
+  go_on,       // threads without a leave the loop, in which this must lie outside every if
+  end_loop,
+  variable,  // carries a value out of an if, or around a loop; it starts as a
   assign,    // the variable a becomes b
   read,      // what the variable a is now
   give,      // a function's last instruction: its result is a

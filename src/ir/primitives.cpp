@@ -19,10 +19,6 @@ struct Fields {
 Fields fields_of(Type type) { return type == Type::f32 ? Fields{23, 127} : Fields{20, 1023}; }
 int digits_of(Type type) { return type == Type::f32 ? 24 : 53; }
 
-Number like(const Number& integer, std::int64_t value) {
-  return integer.builder().number(Index(value), integer.type());
-}
-
 Number from_top_word(const Number& top, Type type) {
   const std::array words{like(top, 0), top};
   return top.builder().from_words(std::span(words).last(bytes_of(type) / 4), type);

@@ -8,6 +8,11 @@
 
 namespace loomfft::ir {
 
+// A constant of that integer's type.
+inline Number like(const Number& integer, std::int64_t value) {
+  return integer.builder().number(Index(value), integer.type());
+}
+
 // Of any real type. Unlike Builder::number, it also takes NaN and what is too large for the type.
 Number real_constant(Builder& builder, DoubleDouble value, Type type);
 

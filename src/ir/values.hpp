@@ -140,6 +140,7 @@ class Number {
 
  private:
   friend class Builder;
+  friend class Variable;
   Number(Builder* builder, Id id) : builder_(builder), id_(id) {}
   static Number sum(const Number& a, const Number& b);
   static Number fused(const Number& a, const Number& b, const Number& c);
@@ -149,6 +150,23 @@ class Number {
 
   Builder* builder_ = nullptr;
   Id id_ = no_value;
+};
+
+// A value that changes. Its type is not twofold.
+class Variable {
+ public:
+  Variable() = default;
+  [[nodiscard]] Number get() const;
+  void set(const Number& value) const;
+  // For one that was made from an Index.
+  [[nodiscard]] Index index() const;
+  void set(const Index& value) const;
+
+ private:
+  friend class Builder;
+  Builder* builder_ = nullptr;
+  Id id_ = no_value;
+  Range range_;
 };
 
 // The terms of a twofold number. The low one is at most about half a unit in the high one's last place.

@@ -14,9 +14,8 @@ bool has_index_tables(std::span<const plan::Schedule> schedules) {
 }  // namespace
 
 std::vector<int> Constants::element_bytes(std::span<const plan::Schedule> schedules, Precision precision) {
-  std::vector<int> bytes{loomfft::element_bytes(precision)};
-  if (has_index_tables(schedules)) bytes.push_back(4);
-  return bytes;
+  const int entry = loomfft::element_bytes(precision);
+  return has_index_tables(schedules) ? std::vector{entry, 4} : std::vector{entry};
 }
 
 Constants::Constants(ir::Builder& builder, std::span<const plan::Schedule> schedules, algebra::TableSet& wishes,

@@ -36,9 +36,9 @@ Registers registers_of(const ScheduledPhase& phase, const Stage& stage, std::int
   return {threads, butterflies, rounds, last / butterflies * rounds + last % butterflies / threads + 1};
 }
 
-class Search {
+class EmbeddedSearch {
  public:
-  explicit Search(const Embedding& wanted)
+  explicit EmbeddedSearch(const Embedding& wanted)
       : wanted_(wanted),
         limits_(limits_for(wanted)),
         problem_{.axes = {{1 << 16, wanted.length, wanted.length, AxisKind::batch}, {wanted.length, 1, 1}},
@@ -127,7 +127,7 @@ class Search {
 }  // namespace
 
 Embedded plan_embedded(const Embedding& wanted) {
-  if (std::optional<Embedded> found = Search(wanted).run()) return std::move(*found);
+  if (std::optional<Embedded> found = EmbeddedSearch(wanted).run()) return std::move(*found);
   const char* remedy = wanted.level == Level::thread ? "one thread's registers: choose the subgroup or group level"
                        : wanted.level == Level::subgroup
                            ? "the registers of that many lanes: allow other threads, or choose the group level"

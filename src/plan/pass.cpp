@@ -48,7 +48,7 @@ Dims slab_dims(const std::vector<Draft>& drafts, const Dims& free) {
 
 // Whether the last phase would store less than a cache line in a row, where one more phase could store much more.
 bool stores_scraps(const Draft& last, const Dims& free, const Extents& extents, const Array& target) {
-  constexpr std::int64_t line_bytes = 128;
+  constexpr std::int64_t long_run = 128;
   if (!last.folds || !without(free, last.after).empty()) return false;
   const auto run_of = [&](const Draft& draft) {
     const Access store = access_to(target, draft.store, draft.loose, extents);
@@ -59,7 +59,7 @@ bool stores_scraps(const Draft& last, const Dims& free, const Extents& extents, 
     return run.spacing > 1 ? 1 : run.bytes;
   };
   const std::int64_t direct = run_of(last);
-  return direct < line_bytes && run_of(Draft(last.after)) >= 4 * direct;
+  return direct < long_run && run_of(Draft(last.after)) >= 4 * direct;
 }
 
 Pass assemble(const std::vector<Draft>& drafts, const Extents& extents, const Dims& free, std::optional<Dim> counted,

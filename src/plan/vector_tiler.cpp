@@ -44,10 +44,10 @@ double cycles(const Pass& pass, const Tiling& tiling, std::optional<Dim> lane_di
   }
   const std::int64_t elements = pass.line_elements();
   const double fullness = 2.0 * limits.vector_bytes * elements / limits.tile_bytes;
-  const double per_tile = 100 + work * (1 + 0.5 * fullness);
+  const double cycles_per_tile = 100 + work * (1 + 0.5 * fullness);
   double tiles = 1;
   for (std::size_t i = 0; i < pass.free.size(); ++i) tiles *= ceil_div(pass.extents[pass.free[i]], tiling.lines[i]);
-  return 200 + per_tile * std::ceil(tiles / limits.units);
+  return 200 + cycles_per_tile * std::ceil(tiles / limits.units);
 }
 
 }  // namespace

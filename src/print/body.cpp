@@ -53,15 +53,16 @@ bool is_in_device_memory(const ir::Buffer& buffer) {
   return buffer.space == ir::Space::global || buffer.space == ir::Space::read_only;
 }
 
-// The last instruction that is outside every if, and that no access to device memory precedes. None without an access.
+// The last instruction that is outside every if and loop, and that no access to device memory precedes. None without an
+// access.
 Id before_device_memory(const ir::Kernel& kernel) {
   Id outside = ir::no_value;
   int depth = 0;
   for (Id id = 0; id < std::ssize(kernel.code); ++id) {
     const Op op = kernel.code[id].op;
     if (depth == 0) outside = id;
-    depth += op == Op::begin_if ? 1 : op == Op::end_if ? -1 : 0;
-    const bool accesses = op == Op::load || op == Op::store || (op >= Op::draw && op <= Op::await);
+    depth += op == Op::begin_if || op == Op::begin_loop ? 1 : op == Op::end_if || op == Op::end_loop ? -1 : 0;
+    const bool accesses = (op >= Op::load && op <= Op::accumulate) || (op >= Op::draw && op <= Op::await);
     if (accesses && is_in_device_memory(kernel.buffers[kernel.code[id].integer])) return outside;
   }
   return ir::no_value;
@@ -123,12 +124,14 @@ class Printer {
     const ir::Instruction& instruction = kernel_.code[id];
     const auto [a, b, c] = instruction.operands;
     switch (instruction.op) {
-      case Op::store: {
+      case Op::store:
+      case Op::accumulate: {
         const Type type = kernel_.buffers[instruction.integer].element;
         const Expression value = is_narrow(type) ? cast(type, values_[b]) : values_[b];
+        const Pattern pattern =
+            instruction.op == Op::store ? way_of(instruction).store : dialect_.accumulate[type == Type::f64 ? 1 : 0];
         const std::string statement =
-            filled(way_of(instruction).store, arg("element", element(instruction)), arg("value", value.text)).text +
-            ';';
+            filled(pattern, arg("element", element(instruction)), arg("value", value.text)).text + ';';
         return c == ir::no_value ? line(statement) : line_if(c, statement);
       }
       case Op::load:
@@ -152,7 +155,14 @@ class Printer {
         line("if (" + values_[a].text + ") {");
         ++depth_;
         return;
+      case Op::begin_loop:
+        line("while (true) {");
+        ++depth_;
+        return;
+      case Op::go_on:
+        return line(fmt::format("if (!{}) break;", values_[a].at_least(Binding::atom)));
       case Op::end_if:
+      case Op::end_loop:
         --depth_;
         return line("}");
       case Op::variable:
@@ -223,7 +233,7 @@ class Printer {
 
   [[nodiscard]] std::string loaded(const ir::Instruction& load) const {
     const Expression value =
-        filled(load.op == Op::draw ? dialect_.chaining.draw : way_of(load).load, arg("element", element(load)));
+        filled(load.op == Op::draw ? dialect_.draw : way_of(load).load, arg("element", element(load)));
     return is_narrow(kernel_.buffers[load.integer].element) ? cast(load.type, value).text : value.text;
   }
 

@@ -78,9 +78,6 @@ constexpr std::string_view cuda_dependent_launch = R"(#if __CUDA_ARCH__ >= 900
 // An acquire empties caches, so the loop goes without.
 constexpr std::string_view hip_counters = R"(#ifndef LOOM_COUNTERS
 #define LOOM_COUNTERS
-static __device__ inline int loom_draw(int* counter) {
-  return __hip_atomic_fetch_add(counter, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-}
 static __device__ inline void loom_signal(int* counter) {
   __hip_atomic_fetch_add(counter, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
 }
@@ -141,7 +138,6 @@ double loom_round(double a) {
 constexpr std::string_view opencl_counters = R"(#ifndef LOOM_COUNTERS
 #define LOOM_COUNTERS
 #ifdef cl_nv_pragma_unroll
-#define loom_draw(counter) atomic_inc(counter)
 static inline void loom_signal(__global int* counter) {
   __asm__ volatile("red.release.gpu.global.add.s32 [%0], 1;" : : "l"(counter) : "memory");
 }
@@ -152,8 +148,6 @@ static inline void loom_await(__global int* counter, int least) {
 }
 #else
 #define LOOM_ATOMIC(counter) ((__global atomic_int*)(counter))
-#define loom_draw(counter) \
-  atomic_fetch_add_explicit(LOOM_ATOMIC(counter), 1, memory_order_relaxed, memory_scope_device)
 #define loom_signal(counter) \
   atomic_fetch_add_explicit(LOOM_ATOMIC(counter), 1, memory_order_release, memory_scope_device)
 #define loom_await(counter, least) \
@@ -206,8 +200,9 @@ constexpr Dialect make_cuda() {
       .shared = {.prologue = "  {type}* const {name} = ({type}*)(shared_memory + {offset});  // {size} elements\n"},
       .streamed = {"__ldcs(&{element})", "__stcs(&{element}, {value})"},
       .coherent = {"__ldcg(&{element})", "__stcg(&{element}, {value})"},
-      .chaining = {cuda_counters, "atomicAdd(&{element}, 1)", "loom_signal(&{element})",
-                   "loom_await(&{element}, {least})", "__syncthreads()"},
+      .draw = "atomicAdd(&{element}, 1)",
+      .accumulate = {"atomicAdd(&{element}, {value})", "atomicAdd(&{element}, {value})"},
+      .chaining = {cuda_counters, "loom_signal(&{element})", "loom_await(&{element}, {least})", "__syncthreads()"},
       .awaits_earlier_kernels = cuda_dependent_launch,
       .thread = "(int)threadIdx.x",
       .group = "(int)blockIdx.x",
@@ -239,7 +234,8 @@ constexpr Dialect make_hip() {
   dialect.coherent = {};  // the release and the acquire see to the caches
   dialect.awaits_earlier_kernels = "";
   dialect.chaining.needs = hip_counters;
-  dialect.chaining.draw = "loom_draw(&{element})";
+  dialect.draw = "__hip_atomic_fetch_add(&{element}, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)";
+  dialect.accumulate = {};  // unless a compiler may assume a kind of memory, it loops over compare-and-swap
   dialect.function = "static __device__ inline __attribute__((always_inline)) ";
   return dialect;
 }
@@ -285,7 +281,10 @@ constexpr Dialect make_glsl() {
       .scalar = {.parameter = "int {name}_argument", .prologue = "  const {type} {name} = {type}({name}_argument);\n"},
       .shared = {.global = "shared {type} {name}[{size}];\n"},
       .element = "{name}[{name}_origin + {index}]",
-      .chaining = {"", "atomicAdd({element}, 1)", "memoryBarrierBuffer(); atomicAdd({element}, 1)",
+      .draw = "atomicAdd({element}, 1)",
+      .accumulate = {"atomicAdd({element}, {value})", "atomicAdd({element}, {value})"},
+      .for_accumulating = "#extension GL_EXT_shader_atomic_float : require\n",
+      .chaining = {"", "memoryBarrierBuffer(); atomicAdd({element}, 1)",
                    "while (atomicOr({element}, 0) < {least}) {{}} memoryBarrierBuffer()",
                    "memoryBarrierBuffer(); barrier()"},
       .coherent_buffer = "coherent ",
@@ -356,7 +355,11 @@ constinit const Dialect opencl{
     .shared = {.prologue = "  __local {type} {name}[{size}];\n"},
     // Given a plain sum, NVIDIA's compiler works out every address by itself, in 64 bits.
     .element = "(&{name}[{base}])[{displacement}]",
-    .chaining = {opencl_counters, "loom_draw(&{element})", "loom_signal(&{element})", "loom_await(&{element}, {least})",
+    .draw = "atomic_inc(&{element})",
+    // Only NVIDIA's compiler is given these.
+    .accumulate = {R"(__asm__ volatile("red.global.add.f32 [%0], %1;" : : "l"(&{element}), "f"({value}) : "memory"))",
+                   R"(__asm__ volatile("red.global.add.f64 [%0], %1;" : : "l"(&{element}), "d"({value}) : "memory"))"},
+    .chaining = {opencl_counters, "loom_signal(&{element})", "loom_await(&{element}, {least})",
                  "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
     .thread = "(int)get_local_id(0)",
     .group = "(int)get_group_id(0)",
@@ -398,6 +401,7 @@ constinit const Dialect metal{
     .origin = {.prologue = "  device {const}{type}* const {name} = {name}_buffer + arguments[{number}];\n"},
     .scalar = {.prologue = "  const {type} {name} = ({type})arguments[{number}];\n"},
     .shared = {.prologue = "  threadgroup {type} {name}[{size}];\n"},
+    .draw = "metal::atomic_fetch_add_explicit((device metal::atomic_int*)&{element}, 1, metal::memory_order_relaxed)",
     .thread = "(int)thread_index",
     .group = "(int)group_index",
     .function = "static inline ",

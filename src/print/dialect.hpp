@@ -29,7 +29,6 @@ struct Access {
 // What lets work groups wait for one another; empty where they cannot. A counter is an {element} in device memory.
 struct Chaining {
   std::string_view needs{};
-  Pattern draw{};
   Pattern signal{};  // a statement
   Pattern await{};   // likewise: {least}
   std::string_view barrier{};
@@ -86,6 +85,9 @@ struct Dialect {
   Pattern element = "{name}[{index}]";
   Access streamed{};
   Access coherent{};
+  Pattern draw{};                       // {element}
+  std::array<Pattern, 2> accumulate{};  // {element}, {value}; in fp32 and in fp64, where there are such atomics
+  std::string_view for_accumulating{};  // at the start of the text
   Chaining chaining{};
   std::string_view coherent_buffer{};  // qualifies all global buffers, where one has coherent accesses
   // Lines that every thread passes before it touches device memory. With them, a kernel may be started while the one

@@ -54,9 +54,8 @@ std::string preamble(std::span<const ir::Kernel> kernels, const Dialect& dialect
   if (ops.contains(ir::Op::to_bf16)) text += dialect.for_bf16;
   if (cachings.contains(ir::Caching::streamed)) text += dialect.streamed.needs;
   if (cachings.contains(ir::Caching::coherent)) text += dialect.coherent.needs;
-  if (ops.contains(ir::Op::draw) || ops.contains(ir::Op::signal) || ops.contains(ir::Op::await)) {
-    text += dialect.chaining.needs;
-  }
+  if (ops.contains(ir::Op::accumulate)) text += dialect.for_accumulating;
+  if (ops.contains(ir::Op::signal) || ops.contains(ir::Op::await)) text += dialect.chaining.needs;
   for (const Type type : functions) text += dialect.for_functions[type == Type::f64 ? 1 : 0];
   return text;
 }

@@ -184,6 +184,9 @@ class Gpu : public Device {
   std::unique_ptr<KernelImages> images_;
 };
 
+// As Gpu::compile, but perhaps from a cache.
+using Compile = std::function<std::shared_ptr<const Kernel>(const ir::Kernel&)>;
+
 // Nothing if the driver can run the kernel with `threads`. Otherwise the limits to generate it again with.
 std::optional<Limits> limits_that_suit(const Gpu& gpu, const Kernel& kernel, int threads, Limits limits);
 

@@ -4,11 +4,19 @@
 #include "core/hash.hpp"
 
 namespace loomfft::runtime {
+namespace {
+
+std::string key_for(const ir::Kernel& kernel, const std::string& source) {
+  return hash_of(fmt::format("{} {} {} {}", kernel.threads, kernel.subgroup, kernel.resident_groups, source));
+}
+
+}  // namespace
+
+std::string KernelImages::key_of(const ir::Kernel& kernel) const { return key_for(kernel, gpu_.source(kernel)); }
 
 std::shared_ptr<const Kernel> KernelImages::compile(const ir::Kernel& kernel) {
   const std::string source = gpu_.source(kernel);
-  KernelImage image{
-      hash_of(fmt::format("{} {} {} {}", kernel.threads, kernel.subgroup, kernel.resident_groups, source)), kernel};
+  KernelImage image{key_for(kernel, source), kernel};
   image.shell.code = std::vector<ir::Instruction>();
   image.shell.texts = std::vector<std::string>();
   if (const auto lock = lock_bookkeeping(); imported_.contains(image.key)) image.bytes = imported_.at(image.key).bytes;

@@ -24,6 +24,7 @@ class KernelImages {
   std::shared_ptr<const Kernel> restore(const KernelImage& image);
   void import(const KernelImage& image);
 
+  [[nodiscard]] std::string key_of(const ir::Kernel& kernel) const;
   // Of a kernel from `compile` or `restore`.
   [[nodiscard]] KernelImage of(const Kernel& kernel) const;
   // One for each key, living or imported.

@@ -44,6 +44,8 @@ Target cuda_target(const Card& card) {
                       .tile_bytes = shared - overhead,
                       .max_groups = INT32_MAX,
                       .rounds_to_bf16 = std::string_view(card.target) >= "sm_80",
+                      .accumulates_fp32 = true,
+                      .accumulates_fp64 = true,
                       .chains_groups = true,
                       .has_streaming = true,
                       .threads_per_unit = card.threads_per_unit,

@@ -67,6 +67,8 @@ inline constexpr auto listing<Limits> = std::tuple{
     LOOMFFT_FIELD(Limits, fuses_fma),
     LOOMFFT_FIELD(Limits, converts_fp16),
     LOOMFFT_FIELD(Limits, rounds_to_bf16),
+    LOOMFFT_FIELD(Limits, accumulates_fp32),
+    LOOMFFT_FIELD(Limits, accumulates_fp64),
     LOOMFFT_FIELD(Limits, chains_groups),
     LOOMFFT_FIELD(Limits, has_streaming),
     LOOMFFT_FIELD(Limits, max_slices),

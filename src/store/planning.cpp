@@ -142,6 +142,25 @@ std::shared_ptr<const Compiled<Request>> Planning::compile(const Request& reques
   return compiled;
 }
 
+std::shared_ptr<const runtime::Kernel> Planning::compile_kernel(const ir::Kernel& code) const {
+  runtime::KernelImages& images = dynamic_cast<runtime::Gpu&>(*device_).images();
+  if (!folder_) return images.compile(code);
+  const std::string stamp = stamp_of(*device_);
+  const std::string own_key = images.key_of(code);
+  const std::string key = stamp + '\n' + own_key;
+  if (std::optional<std::string> contents = folder_->find(key)) {
+    try {
+      const Kernels found = Stored<Kernels>::read(Blob(std::move(*contents)), stamp).image.value_or(Kernels());
+      if (found.size() == 1 && found.front().key == own_key) return images.restore(found.front());
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a damaged file is written again
+    }
+  }
+  std::shared_ptr<const runtime::Kernel> kernel = images.compile(code);
+  const runtime::KernelImage image = images.of(*kernel);
+  if (!image.bytes.empty()) folder_->put(key, Stored<Kernels>{"", Kernels{image}}.write(stamp));
+  return kernel;
+}
+
 // A measurement replaces the winner.
 template <class Request>
 std::shared_ptr<Compiled<Request>> Planning::compile_afresh(const Request& request,

@@ -40,6 +40,9 @@ class Planning {
   template <class Request>
   std::shared_ptr<const Compiled<Request>> compile(const Request& request);
 
+  // A GPU's kernel that is no part of a plan.
+  [[nodiscard]] std::shared_ptr<const runtime::Kernel> compile_kernel(const ir::Kernel& code) const;
+
   // What the tuning file has for it, if anything.
   template <class Request>
   [[nodiscard]] std::optional<Tuned> tuned(const Request& request) const;

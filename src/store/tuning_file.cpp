@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view title = "loomfft tuning";
-constexpr int version = 1;
+constexpr int file_version = 1;
 constexpr std::int64_t most_bytes = 64 << 20;
 
 struct Line {
@@ -56,12 +56,12 @@ void check_title(std::string_view text, const fs::path& path) {
     fail(
         Status::invalid_argument,
         R"(tuning_file is "{}", which does not start with the line "{} {}" in UTF-8: name another, or save it as that)",
-        path.string(), title, version);
+        path.string(), title, file_version);
   }
-  if (its > version) {
+  if (its > file_version) {
     fail(Status::unsupported,
          R"(tuning_file is "{}", which has format version {}, and this release reads up to {}: use a later release)",
-         path.string(), its, version);
+         path.string(), its, file_version);
   }
 }
 
@@ -97,7 +97,7 @@ std::vector<Line> read_lines(const fs::path& path, bool is_strict) {
            path.string(), lines.size());
     }
   }
-  if (!has_title) lines.push_back({fmt::format("{} {}", title, version)});
+  if (!has_title) lines.push_back({fmt::format("{} {}", title, file_version)});
   return lines;
 }
 

@@ -31,3 +31,4 @@ set(vendors ${PROJECT_BINARY_DIR}/pocl/etc/OpenCL/vendors)
 if(EXISTS ${vendors})
   add_collectives_test(collectives_opencl_shuffles *Header.Matches*/opencl:Buffers.*Opencl* OCL_ICD_VENDORS=${vendors})
 endif()
+set_source_files_properties(groups_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # its Type is not the public one

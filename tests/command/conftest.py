@@ -19,7 +19,7 @@ class Command:
         self.path = path
 
     def run(self, *arguments, **options):
-        if arguments[:1] in (("fft",), ("convolve",)) and not any(
+        if arguments[:1] in (("fft",), ("convolve",), ("nufft",)) and not any(
             str(word).startswith("--device") for word in arguments
         ):
             arguments = (arguments[0], "--device", best_device(self.path), *arguments[1:])

@@ -4,8 +4,9 @@ add_executable(conformance_test algorithms_test.cpp arguments_test.cpp every_dev
                                 reals_test.cpp)
 target_link_libraries(conformance_test PRIVATE toolchain $<TARGET_NAME_IF_EXISTS:metal_shim>)
 target_compile_definitions(conformance_test PRIVATE $<$<TARGET_EXISTS:metal_shim>:LOOMFFT_HAS_METAL_SHIM>)
-target_sources(conformance_test PRIVATE chains_test.cpp functions_test.cpp stored_plans_test.cpp)
+target_sources(conformance_test PRIVATE chains_test.cpp functions_test.cpp nufft_test.cpp stored_plans_test.cpp)
 target_link_libraries(conformance_test PRIVATE expression_support)
+set_source_files_properties(fusion_pitfalls_test.cpp pitfalls_test.cpp real_pitfalls_test.cpp PROPERTIES UNITY_GROUP public)
 
 function(add_conformance_test name filter)
   add_test(NAME conformance_${name} COMMAND conformance_test --gtest_filter=${filter})

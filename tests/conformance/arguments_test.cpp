@@ -13,12 +13,12 @@ using ::testing::AllOf;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-constexpr int length = 128;
+constexpr int samples = 64;
 
 template <class T>
 std::vector<T> wave(int seed) {
-  std::vector<T> values(length);
-  for (int i = 0; i < length; ++i) values[i] = static_cast<T>(std::sin(seed + 0.7 * i * i));
+  std::vector<T> values(samples);
+  for (int i = 0; i < samples; ++i) values[i] = static_cast<T>(std::sin(seed + 0.7 * i * i));
   return values;
 }
 
@@ -27,12 +27,12 @@ class Arguments : public OnDevice {
   // One kernel has both views of its two real arrays, the tables, four extra arrays and the filter.
   template <class T>
   void convolve(loom::Precision precision, int scalar_count, double tolerance) const {
-    auto problem = loom::ConvolutionProblem::real({length}, {length}, loom::Mode::circular, precision);
+    auto problem = loom::ConvolutionProblem::real({samples}, {samples}, loom::Mode::circular, precision);
     problem.expressions = {.load = "x * a + b", .store = "x * c + d"};
     std::vector<loom::Buffer<T>> arrays;
     loom::Launch launch;
     for (const char* name : {"a", "b", "c", "d"}) {
-      problem.expressions.arrays.push_back({name, {length}});
+      problem.expressions.arrays.push_back({name, {samples}});
       launch.arrays.push_back(arrays.emplace_back(device(), wave<T>(*name)));
     }
     double offset = 0;
@@ -47,17 +47,17 @@ class Arguments : public OnDevice {
                                             Not(HasSubstr("loomfft_pass_2"))));
     const loom::Buffer<T> input(device(), wave<T>(1));
     const loom::Buffer<T> filter(device(), wave<T>(2));
-    const loom::Buffer<T> output(device(), length);
+    const loom::Buffer<T> output(device(), samples);
     convolution.set_filter(filter);
     launch.input = input.handle();
     launch.output = output.handle();
     convolution.launch(launch);
 
     const std::vector<T> got = output.to_vector();
-    const auto at = [](int seed, int i) { return double{wave<T>(seed)[i % length]}; };
-    for (int i = 0; i < length; ++i) {
+    const auto at = [](int seed, int i) { return double{wave<T>(seed)[i % samples]}; };
+    for (int i = 0; i < samples; ++i) {
       double sum = 0;
-      for (int j = 0; j < length; ++j) sum += (at(1, j) * at('a', j) + at('b', j)) * at(2, length + i - j);
+      for (int j = 0; j < samples; ++j) sum += (at(1, j) * at('a', j) + at('b', j)) * at(2, samples + i - j);
       EXPECT_NEAR(got[i], sum * at('c', i) + at('d', i) + offset, tolerance) << i;
     }
   }

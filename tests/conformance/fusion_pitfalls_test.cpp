@@ -122,7 +122,7 @@ TEST_P(FusionPitfalls, CentringCostsNoPass) {
     for (loom::Axis& axis : problem.axes) {
       if (axis.kind == AxisKind::dft) axis.input_window = axis.output_window = loom::Window::centred(axis.extent);
     }
-    const plan::Plan centred = plan::make_plan(inner(problem), limits());
+    const plan::Plan centred = plan::make_plan(inner(problem), limits(), {plain.choices.methods});
     EXPECT_LE(centred.passes.size(), plain.passes.size()) << ::testing::PrintToString(shape);
     if (shape[0] == 45 || has_time()) {
       EXPECT_EQ(failure_of(device(), problem), "");

@@ -20,7 +20,7 @@ using ir::Index;
 using Instruction = ExpressionCode::Instruction;
 using Op = ExpressionCode::Op;
 
-constexpr std::int64_t count = 512;
+constexpr std::int64_t case_count = 512;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::array<double, max_scalars> scalars{0.1, -1e30, 1 + 0x1p-40,        infinity,
                                                   NAN, -3,    0x1.00000fffffffp0, 1e300};
@@ -115,7 +115,7 @@ Numbers operands(Precision precision) {
     for (const double b : special) numbers.insert(numbers.end(), {a, b});
   }
   check::Dice dice(1);
-  while (std::ssize(numbers) < 2 * count) {
+  while (std::ssize(numbers) < 2 * case_count) {
     const double high = std::ldexp(static_cast<double>(static_cast<std::int64_t>(dice.bits())),
                                    static_cast<int>(dice.between(-90, -30)));
     numbers.push_back(DoubleDouble(high) + high * 0x1.234p-60);
@@ -127,8 +127,8 @@ Job job_for(Precision precision, const Limits& limits, const std::vector<Case>& 
   const Storage storage = native_storage(precision);
   Job job{precision,
           limits,
-          count,
-          {source_of(storage, true, operands(precision)), target_of(storage, false, count * std::ssize(cases))}};
+          case_count,
+          {source_of(storage, true, operands(precision)), target_of(storage, false, case_count * std::ssize(cases))}};
   kernel::Extras extras{.precision = precision};
   for (int which = 0; which < max_scalars; ++which) {
     extras.scalars.insert(which);
@@ -146,7 +146,7 @@ Job job_for(Precision precision, const Limits& limits, const std::vector<Case>& 
       code->instructions.insert(code->instructions.end(), cases[i].instructions.begin(), cases[i].instructions.end());
       code->real = static_cast<int>(code->instructions.size()) - 1;
       const Expression expression{.scope = {.precision = precision}, .code = code};
-      arrays[1].store(element + i * count, kernel::evaluate(builder, expression, inputs, limits).re, Condition());
+      arrays[1].store(element + i * case_count, kernel::evaluate(builder, expression, inputs, limits).re, Condition());
     }
   };
   return job;
@@ -169,10 +169,10 @@ class Primitives : public OnDevice {
     Job job = job_for(precision, with, cases);
     job.run(gpu());
     for (std::int64_t i = 0; i < std::ssize(cases); ++i) {
-      for (std::int64_t element = 0; element < count; ++element) {
+      for (std::int64_t element = 0; element < case_count; ++element) {
         const DoubleDouble a = job.arrays[0].at(2 * element);
         const DoubleDouble b = job.arrays[0].at(2 * element + 1);
-        const DoubleDouble got = job.arrays[1].at(i * count + element);
+        const DoubleDouble got = job.arrays[1].at(i * case_count + element);
         const std::optional<DoubleDouble> wanted = cases[i].wanted(a, b, element);
         if (!wanted || agrees(got, *wanted, cases[i].tolerance)) continue;
         ADD_FAILURE() << fmt::format("{}, case {}, {} of {} and {} in element {}: {} + {}, and not {} + {}",

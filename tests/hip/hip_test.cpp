@@ -12,6 +12,7 @@
 #include "runtime/hip/driver.hpp"
 #include "runtime/typical.hpp"
 #include "support/devices.hpp"
+#include "support/draw_nufft.hpp"
 #include "support/pretend.hpp"
 
 namespace loomfft::test {
@@ -125,6 +126,15 @@ TEST(Hiprtc, CompilesEveryKindOfKernelForTheWavefrontThatItWasMadeFor) {
       EXPECT_THAT(binary.log, ::testing::Not(HasSubstr("warning")));
     }
     EXPECT_THAT(kernels_by_shuffling, ::testing::Each(::testing::Ge(2))) << architecture;
+  }
+}
+
+TEST(Hiprtc, CompilesTheKernelsOfNonUniformTransforms) {
+  const std::string architecture = mock::architectures().front();
+  Limits limits = runtime::typical_limits(runtime::Vendor::amd, architecture);
+  limits.subgroup = hip::wavefront_of(architecture);
+  for (const ir::Kernel& kernel : nufft_kernels({.limits = limits})) {
+    EXPECT_THAT(compiled(print::source(kernel, print::hip), architecture).log, ::testing::Not(HasSubstr("warning")));
   }
 }
 

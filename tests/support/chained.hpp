@@ -4,16 +4,21 @@
 #include <vector>
 
 #include "check/trial.hpp"
-#include "core/limits.hpp"
+#include "support/pretend.hpp"
 
 namespace loomfft::test {
 
-// With a slow memory, and so little shared memory and cache that a few hundred elements overflow both.
-inline Limits eager_to_chain(Limits limits) {
+// With a slow memory, and so little shared memory and cache that a few hundred elements overflow both. Only what
+// it can compute with is the device's, so the plans are the same on all.
+inline Limits eager_to_chain(const Limits& device) {
+  Limits limits = small_limits(400);
+  limits.max_groups = device.max_groups;
+  limits.has_shuffles = false;
+  limits.has_fp64 = device.has_fp64;
+  limits.has_int64 = device.has_int64;
+  limits.fuses_fma = device.fuses_fma;
   limits.units = 1;
   limits.groups_per_unit = 2;
-  limits.tile_bytes = 400;
-  limits.max_slices = 1;
   limits.max_radix = 16;
   limits.chains_groups = limits.has_streaming = true;
   limits.cache_bytes = 32768;

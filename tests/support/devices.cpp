@@ -64,6 +64,7 @@ std::string failure_of(const loom::Device& device, const check::Trial& trial) {
   if (failure.empty()) return "";
   std::string plan = "there is no plan";
   error_of([&] {
+    if (trial.nufft) return;
     plan = trial.convolution ? loom::Convolution(device, *trial.convolution).explain()
                              : loom::Plan(device, trial.problem).explain();
   });

@@ -13,7 +13,7 @@ using ir::Id;
 using ir::Op;
 using ir::Type;
 
-bool is_for_chains(Op op) { return op >= Op::device_barrier && op <= Op::await; }
+bool is_for_chains(Op op) { return op == Op::device_barrier || op == Op::signal || op == Op::await; }
 
 }  // namespace
 
@@ -26,8 +26,10 @@ void check_scopes(const ir::Kernel& kernel) {
         throw Fault(fmt::format("value {} is out of scope", operand));
     }
     visible[id] = true;
-    if (kernel.code[id].op == Op::begin_if) open.push_back(id);
-    if (kernel.code[id].op != Op::end_if) continue;
+    const Op op = kernel.code[id].op;
+    if (op == Op::begin_if || op == Op::begin_loop) open.push_back(id);
+    if (op == Op::go_on && kernel.code[open.back()].op != Op::begin_loop) throw Fault("a loop is left from an if");
+    if (op != Op::end_if && op != Op::end_loop) continue;
     std::fill(visible.begin() + open.back(), visible.begin() + id, false);
     open.pop_back();
   }
@@ -48,6 +50,10 @@ void check_abilities(const ir::Kernel& kernel, const Limits& limits) {
                           : (op == Op::to_fp16 || op == Op::from_fp16) && !limits.converts_fp16) {
       throw Fault("a conversion that the device does not have");
     }
+    if (op == Op::accumulate && !(kernel.buffers[instruction.integer].element == Type::f32 ? limits.accumulates_fp32
+                                                                                           : limits.accumulates_fp64)) {
+      throw Fault("the device cannot add floats atomically");
+    }
     if (is_for_chains(op) && !limits.chains_groups) throw Fault("the device cannot chain work groups");
   }
 }
@@ -56,7 +62,22 @@ bool chains_groups(const ir::Kernel& kernel) {
   return std::ranges::any_of(kernel.code, is_for_chains, &ir::Instruction::op);
 }
 
+std::vector<ir::Id> loop_targets(const ir::Kernel& kernel) {
+  std::vector<Id> targets(kernel.code.size(), ir::no_value);
+  std::vector<Id> open;
+  for (Id id = 0; id < std::ssize(kernel.code); ++id) {
+    const Op op = kernel.code[id].op;
+    if (op == Op::begin_loop || op == Op::go_on) open.push_back(id);
+    if (op != Op::end_loop) continue;
+    targets[open.back()] = id;
+    targets[id] = open.end()[-2];
+    open.resize(open.size() - 2);
+  }
+  return targets;
+}
+
 std::vector<int> registers_of(const ir::Kernel& kernel) {
+  const std::vector<Id> targets = loop_targets(kernel);
   std::vector<int> registers(kernel.code.size(), -1);
   std::vector<int> vacant;
   int count = 0;
@@ -67,6 +88,10 @@ std::vector<int> registers_of(const ir::Kernel& kernel) {
     vacant.pop_back();
   };
   for (auto id = static_cast<Id>(kernel.code.size()); id-- > 0;) {
+    // What a loop takes from outside lives until its end.
+    for (Id inner = targets[id]; kernel.code[id].op == Op::end_loop && inner < id; ++inner) {
+      for (const Id operand : kernel.code[inner].operands) take(operand < targets[id] ? operand : ir::no_value);
+    }
     take(id);
     for (const Id operand : kernel.code[id].operands) take(operand);
     vacant.push_back(registers[id]);

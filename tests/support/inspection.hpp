@@ -14,4 +14,7 @@ bool chains_groups(const ir::Kernel& kernel);
 // A register for each value, which a later one takes over after its last use. Long kernels would fill the memory.
 std::vector<int> registers_of(const ir::Kernel& kernel);
 
+// For each go_on its loop's end, and for each end its loop's beginning.
+std::vector<ir::Id> loop_targets(const ir::Kernel& kernel);
+
 }  // namespace loomfft::test

@@ -32,6 +32,7 @@ struct Launch {
   std::span<const std::int64_t> scalars;
   std::int64_t number;
   std::vector<int> registers = registers_of(kernel);
+  std::vector<Id> targets = loop_targets(kernel);
   Statistics statistics{};
   // Where work groups are chained: the memory that they may write, and who read a word of it besides Word::reads.
   std::vector<const TrackedMemory*> chained{};
@@ -69,11 +70,8 @@ class WorkGroup {
     for (bool pauses = false; !pauses && !is_done() && !is_waiting(); ++id_) {
       const ir::Instruction& instruction = kernel_.code[id_];
       const Op op = instruction.op;
-      if (op == Op::begin_if) {
-        active_.push_back(active_.back());
-        std::erase_if(active_.back(), [&](int thread) { return !holds(instruction.operands[0], thread); });
-      } else if (op == Op::end_if) {
-        active_.pop_back();
+      if (op >= Op::begin_if && op <= Op::end_loop) {
+        steer(instruction);
       } else if (op == Op::barrier || op == Op::device_barrier) {
         if (!active_.back().empty()) meet(op);
       } else if (op != Op::comment) {
@@ -119,6 +117,17 @@ class WorkGroup {
   }
   bool holds(Id condition, int thread) {
     return condition == ir::no_value || sound(at(condition, thread)).parts[0] != 0;
+  }
+
+  void steer(const ir::Instruction& instruction) {
+    const Op op = instruction.op;
+    if (op == Op::begin_if || op == Op::begin_loop) active_.push_back(active_.back());
+    if (op == Op::begin_if || op == Op::go_on) {
+      std::erase_if(active_.back(), [&](int thread) { return !holds(instruction.operands[0], thread); });
+    }
+    const bool leaves = op == Op::go_on && active_.back().empty();
+    if (leaves || op == Op::end_loop) id_ = launch_.targets[id_];
+    if (leaves || op == Op::end_if) active_.pop_back();
   }
 
   void meet(Op barrier) {
@@ -167,6 +176,9 @@ class WorkGroup {
       case Op::store:
         if (holds(c, now_.thread)) store(instruction);
         return {};
+      case Op::accumulate:
+        if (holds(c, now_.thread)) accumulate(kernel_.code[b].type);
+        return {};
       case Op::draw:
         return holds(b, now_.thread) ? use_counter(Op::draw) : operand(2);
       case Op::signal:
@@ -208,10 +220,10 @@ class WorkGroup {
   }
 
   // It counts as written by no one group, so that any other access in this launch is a race.
-  std::byte* counter() {
+  std::byte* counter(int size = 4) {
     TrackedMemory* memory = buffers_[kernel_.code[id_].integer].memory;
-    const std::int64_t first = locate(4);
-    for (std::int64_t byte = first; byte < first + 4; byte += memory->word) {
+    const std::int64_t first = locate(size);
+    for (std::int64_t byte = first; byte < first + size; byte += memory->word) {
       Word& word = memory->words[byte / memory->word];
       if (!word.defined) object("the counter " + place() + " was never initialised");
       if (word.reads.launch == now_.launch ||
@@ -221,6 +233,14 @@ class WorkGroup {
       word.write = {.launch = now_.launch, .group = Touch::several};
     }
     return &memory->bytes[first];
+  }
+
+  void accumulate(Type type) {
+    const int size = bytes_of(type);
+    std::byte* bytes = counter(size);
+    Value earlier;
+    std::memcpy(earlier.parts.data(), bytes, size);
+    std::memcpy(bytes, compute({Op::add, type}, type, earlier, sound(operand(1)), {}, false)->parts.data(), size);
   }
 
   static std::int32_t count_at(const std::byte* counter) {
@@ -337,7 +357,7 @@ class WorkGroup {
   std::vector<TrackedMemory> shared_;
   std::vector<BoundBuffer> buffers_;
   std::vector<Value> values_;
-  std::vector<std::vector<int>> active_;  // the threads that take part, in each open if
+  std::vector<std::vector<int>> active_;  // the threads that take part, in each open if and loop
   Id id_ = 0;
   Touch now_;
   // As of the last device barrier: what all threads know of other groups, and this group's own progress.

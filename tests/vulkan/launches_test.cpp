@@ -124,6 +124,21 @@ TEST_P(Vulkan, AFilterIsReplacedWithinACommandBufferThatOutlivesItsConvolution) 
   }
 }
 
+TEST_P(Vulkan, ARecordedNonUniformTransformKeepsThePointsThatItHad) {
+  const Array strength(*gpu, Elements{1});
+  std::array modes{Array(*gpu, 3), Array(*gpu, 3)};
+  loom::Recording recording(*gpu);
+  VkCommandBuffer commands = application->record([&](VkCommandBuffer into) {
+    loom::Nufft nufft(*gpu, {.modes = {3}, .tolerance = 1e-4});
+    for (const int i : {0, 1}) {
+      nufft.set_points(loom::Points::of(loom::Buffer(*gpu, std::vector{1.0F + i})));
+      nufft.execute(strength, modes[i], {.queue = into, .recording = &recording});
+    }
+  });
+  application->run(commands);
+  for (const int i : {0, 1}) EXPECT_NEAR(std::arg(modes[i].to_vector()[2]), 1 + i, 1e-3);
+}
+
 TEST_P(Vulkan, ARecordingHoldsMoreLaunchesThanOneDescriptorPoolAndIsReset) {
   constexpr std::int64_t length = 20;
   constexpr std::int64_t rows = 200;

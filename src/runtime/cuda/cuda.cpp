@@ -39,6 +39,8 @@ Limits limits_of(int device) {
                 .cache_bytes = std::max(attribute(device, cache_bytes), 1)};
   const int architecture = architecture_of(device);
   limits.rounds_to_bf16 = architecture >= 80;
+  limits.accumulates_fp32 = true;
+  limits.accumulates_fp64 = architecture >= 60;
   limits.has_streaming = true;
   limits.chains_groups = architecture >= 70 && attribute(device, has_memory_pools) != 0;
   limits.fp32_per_cycle = architecture == 60 || (architecture >= 70 && architecture <= 80) ? 64 : 128;

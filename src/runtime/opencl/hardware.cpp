@@ -150,6 +150,8 @@ Limits limits_of(const Properties& device, const Hardware& hardware) {
   limits.has_fp64 = device.has("cl_khr_fp64");
   limits.has_int64 = has_int64(device);
   limits.has_narrow_storage = true;
+  limits.accumulates_fp32 = limits.accumulates_fp64 =
+      hardware.has_nvidia_compiler && device.value<cl_uint>(nvidia_major) >= 6;
   limits.chains_groups = chains_groups(device, hardware);
   limits.fuses_fma = (device.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
   return limits;

@@ -110,6 +110,8 @@ struct Features {
   bool size_control = false;
   bool full_subgroups = false;
   bool push_descriptors = false;
+  bool atomic_fp32 = false;
+  bool atomic_fp64 = false;
   bool device_scope = true;  // of atomics, which a device with Vulkan's own memory model has only on request
 };
 

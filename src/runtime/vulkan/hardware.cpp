@@ -57,6 +57,8 @@ Limits limits_of(const Context& context, std::uint32_t family) {
   limits.has_fp64 = context.features.fp64;
   limits.has_int64 = context.features.int64;
   limits.has_narrow_storage = context.features.storage8 && context.features.storage16;
+  limits.accumulates_fp32 = context.features.atomic_fp32 && context.features.device_scope;
+  limits.accumulates_fp64 = context.features.atomic_fp64 && context.features.device_scope;
   // Vulkan itself promises no progress to a work group while another waits. These two makers' GPUs make it.
   limits.chains_groups = (vendor == Vendor::nvidia || vendor == Vendor::amd) && context.features.device_scope;
   return limits;
@@ -141,6 +143,10 @@ Features::Features(const VkDeviceCreateInfo& create_info) {
         break;
       case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES:
         read_subgroups(as<VkPhysicalDeviceSubgroupSizeControlFeatures>(next));
+        break;
+      case VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT:
+        atomic_fp32 = as<VkPhysicalDeviceShaderAtomicFloatFeaturesEXT>(next).shaderBufferFloat32AtomicAdd;
+        atomic_fp64 = as<VkPhysicalDeviceShaderAtomicFloatFeaturesEXT>(next).shaderBufferFloat64AtomicAdd;
         break;
       default:
         break;

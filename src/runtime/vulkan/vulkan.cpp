@@ -89,6 +89,7 @@ class Request {
     add(shuffled_types_, VK_API_VERSION_1_2, VK_KHR_SHADER_SUBGROUP_EXTENDED_TYPES_EXTENSION_NAME);
     add(addresses_, VK_API_VERSION_1_2, VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME);
     add(subgroups_, VK_API_VERSION_1_3, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
+    add(atomics_, UINT32_MAX, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
     // A device that has the second demands it.
     for (const char* name : {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, "VK_KHR_portability_subset"}) {
       if (hardware.has(name)) extensions_.push_back(name);
@@ -134,6 +135,8 @@ class Request {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
   VkPhysicalDeviceSubgroupSizeControlFeatures subgroups_{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
 };
 
 // On NVIDIA's GPUs a queue that cannot draw has twice the shared memory.

@@ -1,0 +1,102 @@
+// Sorts points, and spreads from them to a grid or interpolates back. There is one kind for GPUs and one for the CPU.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <string>
+
+#include "exec/compiled_plan.hpp"
+#include "loomfft.hpp"
+#include "nufft/gridding.hpp"
+
+namespace loomfft::nufft {
+
+// Where plans and kernels come from, so that they are cached as all others are.
+struct Workshop {
+  std::shared_ptr<runtime::Device> device;
+  std::function<std::shared_ptr<const exec::CompiledPlan>(const loom::Problem&)> plan;
+  runtime::Compile compile;
+
+  [[nodiscard]] bool is_gpu() const { return device->info().limits.worker == TileWorker::work_group; }
+  // Throws Unsuited.
+  [[nodiscard]] std::shared_ptr<const runtime::Kernel> suited(const ir::Kernel& code, const Limits& limits) const;
+};
+
+// Is thrown if the driver cannot run a kernel as it is, with the limits to try again with.
+struct Unsuited : std::exception {
+  explicit Unsuited(const Limits& allowed) : limits(allowed) {}
+  Limits limits;
+};
+
+// The caller's points, whose memory has been checked. Strides count reals.
+struct Coordinates {
+  std::int64_t count = 0;
+  std::array<runtime::Reach, most_axes> axes{};
+  std::array<std::int64_t, most_axes> strides{};
+
+  [[nodiscard]] double on_host(Precision precision, int axis, std::int64_t point) const {
+    const void* first = pointer_to(axes[axis].address);
+    const std::int64_t index = point * strides[axis];
+    return precision == Precision::fp32 ? static_cast<const float*>(first)[index]
+                                        : static_cast<const double*>(first)[index];
+  }
+};
+
+// Points in the form and the order that their gridder takes them in.
+struct Sorted {
+  // On a GPU the points of one colour, and on the CPU some of one box.
+  struct Run {
+    std::int64_t begin;
+    std::int64_t end;
+    std::int64_t box = 0;
+  };
+
+  runtime::Memory memory{};
+  std::int64_t bytes = 0;
+  std::int64_t count = 0;
+  std::vector<Run> runs{};
+};
+
+// At most Gridding::batch vectors, one after the other.
+struct Vectors {
+  std::int64_t count;
+  runtime::Address values;
+  runtime::Address grid;
+  runtime::Address scratch;
+};
+
+// It never changes.
+class Gridder {
+ public:
+  Gridder() = default;
+  Gridder(const Gridder&) = delete;
+  Gridder& operator=(const Gridder&) = delete;
+  virtual ~Gridder() = default;
+
+  [[nodiscard]] virtual std::int64_t sorted_bytes(std::int64_t points) const = 0;
+  [[nodiscard]] virtual std::int64_t scratch_bytes(std::int64_t points) const = 0;
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+  // Into memory that `sorted` has already. There is a point, and all are finite. It waits until it is done.
+  virtual void sort(const Coordinates& points, const AxisMaps& maps, Sorted& sorted, void* queue) const = 0;
+
+  // It writes every cell.
+  virtual void spread(runtime::Commands& commands, const Sorted& sorted, const Vectors& vectors) const = 0;
+  virtual void interpolate(runtime::Commands& commands, const Sorted& sorted, const Vectors& vectors) const = 0;
+};
+
+std::unique_ptr<const Gridder> gpu_gridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits);
+std::unique_ptr<const Gridder> cpu_gridder(const Gridding& gridding);
+
+inline constexpr double never = std::numeric_limits<double>::infinity();
+
+// An estimate for `points`, in cycles, and the patch that it is for. It is `never` if there is none.
+struct Priced {
+  double cycles;
+  Patch patch{};
+};
+Priced cheapest_patch(const Gridding& gridding, double points, bool mostly_spreads, const Limits& limits);
+double cpu_cycles(const Gridding& gridding, double points, const Limits& limits);
+
+}  // namespace loomfft::nufft

@@ -1,0 +1,115 @@
+// Non-uniform transforms against direct sums, on the CPU and in the interpreter.
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "support/devices.hpp"
+#include "support/draw.hpp"
+#include "support/draw_nufft.hpp"
+#include "support/pretend.hpp"
+
+namespace loomfft::test {
+namespace {
+
+using check::NufftCase;
+
+TEST(Nufft, DrawnProblemsMatchOnTheCpu) {
+  const loom::Device cpu("cpu");
+  for_seeds(300, [&](check::Dice& dice) {
+    return nufft_failure(dice, cpu, draw_nufft(dice, one_in(dice, 10) ? 20000 : 500, 14));
+  });
+}
+
+TEST(Nufft, DrawnProblemsAndPatchesMatchOnDrawnGpus) {
+  for_seeds(40, [](check::Dice& dice) {
+    Limits limits = small_limits(std::array{2048, 8192, 32768}[dice.between(0, 2)], 4 << dice.between(0, 3),
+                                 32 << dice.between(0, 2));
+    limits.max_groups = dice.coin() ? 40 : 65535;
+    limits.has_shuffles = dice.coin();
+    limits.has_int64 = dice.coin();
+    limits.fuses_fma = dice.coin();
+    limits.accumulates_fp32 = limits.accumulates_fp64 = !one_in(dice, 3);
+    check::Trial trial = draw_nufft(dice, 250, 14);
+    // The interpreter would take seconds over wider bells.
+    loom::NufftProblem& problem = trial.nufft->problem;
+    problem.tolerance = std::max(problem.tolerance, problem.rank < 3 ? 0 : problem.type == 3 ? 0.1 : 1e-3);
+    return nufft_failure(dice, pretend_gpu(limits), trial);
+  });
+}
+
+TEST(Nufft, TwelveDigitsIn3DFitIn32KiBWithoutFloatAtomics) {
+  Limits limits = large_gpu();
+  limits.tile_bytes = limits.shared_per_unit = 32 << 10;
+  limits.accumulates_fp64 = false;
+  const NufftCase item{{.modes = {3, 4, 5}, .rank = 3, .tolerance = 1e-12, .precision = loom::Precision::fp64}, 70};
+  EXPECT_EQ(failure_of(pretend_gpu(limits), check::Trial{.nufft = item}), "");
+}
+
+// Errors are largest where the fine grid is smallest, and where a bell only just meets the tolerance.
+TEST(Nufft, EveryToleranceIsMetInEveryTypeRankAndPrecision) {
+  const loom::Device cpu("cpu");
+  for (const loom::Precision precision : {loom::Precision::fp32, loom::Precision::fp64}) {
+    for (int digits = 1; digits <= (precision == loom::Precision::fp32 ? 6 : 14); ++digits) {
+      for (int rank = 1; rank <= 3; ++rank) {
+        for (const int type : {1 + digits % 2, 3}) {
+          const std::int64_t side = std::array{4200, 66, 17}[rank - 1];
+          NufftCase item{{.type = type, .rank = rank, .tolerance = std::pow(10.0, -digits), .precision = precision},
+                         4200};
+          if (type == 3) std::tie(item.targets, item.reach) = std::pair(4200, side / 4);
+          if (type != 3) item.problem.modes.assign(rank, side);
+          if (type == 3 && !long_tests() && (digits + rank) % 3 != 0) continue;
+          EXPECT_EQ(failure_of(cpu, check::Trial{.seed = 1, .nufft = item}), "");
+        }
+      }
+    }
+  }
+}
+
+TEST(Nufft, TheCornerModeAloneMeetsTheTolerance) {
+  const loom::Device cpu("cpu");
+  for (int digits = 1; digits <= 20; ++digits) {
+    for (int rank = 1; rank <= 3; ++rank) {
+      const bool is_single = digits > 14;
+      const NufftCase item{{.type = 2,
+                            .modes = std::vector<std::int64_t>(rank, std::array{8000, 90, 20}[rank - 1]),
+                            .rank = rank,
+                            .tolerance = std::pow(10.0, is_single ? 14 - digits : -digits),
+                            .precision = is_single ? loom::Precision::fp32 : loom::Precision::fp64},
+                           5000};
+      const check::PointLists points = item.coordinates(false, digits);
+      check::Complexes modes(item.count(false));
+      modes.front() = 1;
+      loom::Nufft nufft(cpu, item.problem);
+      nufft.set_points(check::PointBuffers(cpu, item, points).points);
+      std::vector<char> values = item.bytes_of(check::Complexes(item.points), true);
+      nufft.launch({.input = item.bytes_of(modes, false).data(), .output = values.data()});
+      EXPECT_LE(check::DirectSums(item, points, {}, modes, false, 200).error_of(item.values_in(values, true)),
+                2 * item.problem.tolerance)
+          << describe(item);
+    }
+  }
+}
+
+TEST(Nufft, AFineGridOfMoreThan2To24CellsKeepsItsDigitsInFp32) {
+  const NufftCase item{{.modes = {9'000'000}, .rank = 1, .tolerance = 1e-5, .upsampling = 2}, 3000};
+  const loom::Device cpu("cpu");
+  const check::PointLists points = item.coordinates(false, 1);
+  const check::Complexes strengths = item.values(true, 1, 1);
+  loom::Nufft nufft(cpu, item.problem);
+  nufft.set_points(check::PointBuffers(cpu, item, points).points);
+  ASSERT_GT(nufft.info().grid[0], 1 << 24);
+  std::vector<char> modes(8 * item.count(false));
+  nufft.launch({.input = item.bytes_of(strengths, true).data(), .output = modes.data()});
+  EXPECT_LE(check::DirectSums(item, points, {}, strengths, false, 300).error_of(item.values_in(modes, false)), 2e-5);
+}
+
+TEST(Nufft, IsPlannedAgainWhenTheDriverAllowsFewerThreads) {
+  const auto gpu = std::make_shared<PretendGpu>(small_limits(8192, 8, 128));
+  gpu->allowed_threads = 16;
+  gpu->has_other_subgroups = true;
+  const NufftCase item{{.modes = {6, 5, 4}, .rank = 3, .tolerance = 1e-2}, 100};
+  EXPECT_EQ(failure_of(as_device(gpu), check::Trial{.nufft = item}), "");
+}
+
+}  // namespace
+}  // namespace loomfft::test
