@@ -146,10 +146,16 @@ void measure(const loom::Device& device, const NufftPeer* peer, NufftRow& row) {
   NufftStand stand(device, row.item);
   const bool has_peer = peer != nullptr && !row.item.is_real(true) && !problem.is_reproducible;
   for (const NufftPeer::Way& way : has_peer ? peer->ways(problem) : std::vector<NufftPeer::Way>()) {
-    NufftTiming timing{.way = way.name, .tolerance = problem.tolerance};
     const NufftTiming* best = fastest(row, true);
-    stand.time(
-        timing, [&] { return peer->plan(problem, way); }, best != nullptr ? 0.05 + 3 * total_of(*best) : INFINITY);
+    const double hopeless = best != nullptr ? 0.05 + 3 * total_of(*best) : INFINITY;
+    // FINUFFT refuses a tolerance that its rounding puts out of reach. It then gets an easier task than ours.
+    NufftTiming timing;
+    loom::NufftProblem easier = problem;
+    for (int attempt = 0; attempt == 0 || (attempt < 4 && !timing.failure.empty()); ++attempt, easier.tolerance *= 4) {
+      timing = {.way = way.name, .tolerance = easier.tolerance};
+      stand.time(
+          timing, [&] { return peer->plan(easier, way); }, hopeless);
+    }
     if (timing.failure.empty() && !(timing.error < 1e-2))
       timing.failure = fmt::format("wrong result: the error is {:.3g}", timing.error);
     row.peers.push_back(timing);
@@ -195,16 +201,15 @@ std::string as_table(const NufftResults& results) {
   std::string text =
       fmt::format("loomfft {} on {}, {}\nMilliseconds for one execution and for setting the points, and the error.\n",
                   loom_version(), results.device, results.description);
-  const auto line = [&](const std::string& name, const NufftTiming& timing) {
-    return !timing.failure.empty() ? fmt::format("  {:<32}FAILED: {}", name, timing.failure)
-                                   : fmt::format("  {:<32}{:>10.3f}{:>10.3f}{:>10.1e}", name, timing.seconds * 1e3,
-                                                 timing.set_points_seconds * 1e3, timing.error);
+  const auto line = [&](std::string name, const NufftTiming& timing, const NufftRow& row) {
+    if (!timing.failure.empty()) return fmt::format("  {:<32}FAILED: {}", name, timing.failure);
+    if (timing.tolerance != row.item.problem.tolerance) name += fmt::format(" at {:g}", timing.tolerance);
+    return fmt::format("  {:<32}{:>10.3f}{:>10.3f}{:>10.1e}", name, timing.seconds * 1e3,
+                       timing.set_points_seconds * 1e3, timing.error);
   };
   std::map<std::string, std::vector<double>> speedups;
   for (const NufftRow& row : results.rows) {
-    const bool is_tighter = row.own.tolerance < row.item.problem.tolerance;
-    text += fmt::format("\n{}\n{}", describe(row.item),
-                        line(is_tighter ? fmt::format("loomfft at {:g}", row.own.tolerance) : "loomfft", row.own));
+    text += fmt::format("\n{}\n{}", describe(row.item), line("loomfft", row.own, row));
     if (const NufftTiming* rival = fastest(row, false); rival != nullptr && row.own.failure.empty()) {
       speedups[row.group].push_back(rival->seconds / row.own.seconds);
       text += fmt::format("  {:.2f} times as fast, and {:.2f} with the points{}", speedups[row.group].back(),
@@ -212,7 +217,7 @@ std::string as_table(const NufftResults& results) {
                           row.own.error > rival->error ? ", but less exact" : "");
     }
     text += '\n';
-    for (const NufftTiming& way : row.peers) text += line(results.peer + ", " + way.way, way) + '\n';
+    for (const NufftTiming& way : row.peers) text += line(results.peer + ", " + way.way, way, row) + '\n';
   }
   if (!speedups.empty()) text += "\nGeometric means of the speed-ups:\n";
   for (const auto& [group, ratios] : speedups) {

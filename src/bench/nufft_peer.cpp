@@ -80,8 +80,12 @@ NufftPeer::NufftPeer(const std::string& path, const loom::Device& device)
 
 std::vector<NufftPeer::Way> NufftPeer::ways(const loom::NufftProblem& problem) const {
   if (!is_on_gpu_) return {{"defaults"}};
-  std::vector<Way> ways{{"method 1", 1}, {"method 2", 2}, {"method 1, unsorted", 1, false}};
-  if (problem.type != 2) ways.insert(ways.begin(), {"method 3", 3});
+  // Those that are left out take many times as long.
+  std::vector<Way> ways;
+  if (problem.type != 2) ways.push_back({"method 3", 3});
+  if (problem.type != 1 || problem.rank < 3) ways.push_back({"method 1", 1});
+  ways.push_back({"method 2", 2});
+  if (problem.rank < 3) ways.push_back({"method 1, unsorted", 1, false});
   return ways;
 }
 

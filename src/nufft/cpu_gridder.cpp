@@ -16,17 +16,19 @@ namespace {
 // A box's sides. Each has `bin` first cells of points, and the rest of their width.
 struct Boxes {
   explicit Boxes(const Gridding& gridding) {
-    static constexpr std::array<std::array<int, most_axes>, most_axes> usual{{{1, 1, 1024}, {1, 32, 32}, {32, 16, 16}}};
+    static constexpr std::array<std::array<int, most_axes>, most_axes> usual{{{0, 0, 10}, {0, 5, 5}, {5, 4, 4}}};
+    bin_bits = usual[gridding.rank - 1];
     for (int side = 0; side < most_axes; ++side) {
       const int axis = side - most_axes + gridding.rank;
       extents[side] = axis < 0 ? 1 : gridding.extents[axis];
       widths[side] = axis < 0 ? 1 : gridding.bell.width;
-      bins[side] = std::min<std::int64_t>(usual[gridding.rank - 1][side], extents[side]);
+      bins[side] = std::min<std::int64_t>(1 << bin_bits[side], extents[side]);
       sizes[side] = bins[side] + widths[side] - 1;
       counts[side] = ceil_div(extents[side], bins[side]);
     }
   }
 
+  std::array<int, most_axes> bin_bits;
   Extents extents;
   Extents widths;
   Extents bins;
@@ -164,13 +166,13 @@ class CpuGridder final : public Gridder {
       std::array<std::uint32_t, most_axes> starts{};
       for (int axis = 0, side = most_axes - gridding_.rank; side < most_axes; ++axis, ++side) {
         const Turn turn = maps_[axis].place(points_.on_host(gridding_.precision, axis, point)) + leads_[axis];
-        const Turn scaled =
-            (turn >> 64) * boxes_.extents[side] + (static_cast<std::uint64_t>(turn) * Turn(boxes_.extents[side]) >> 64);
+        const Turn cells = static_cast<std::uint64_t>(boxes_.extents[side]);
+        const Turn scaled = (turn >> 64) * cells + (static_cast<std::uint64_t>(turn) * cells >> 64);
         const auto cell = static_cast<std::uint32_t>(scaled >> 64);
-        const auto bin = static_cast<std::uint32_t>(boxes_.bins[side]);
+        const int bits = boxes_.bin_bits[side];
         place.offsets[side] = static_cast<Real>(2 * centred((scaled << 64) + half_turn));
-        place.key = place.key * boxes_.counts[side] + cell / bin;
-        starts[side] = cell % bin;
+        place.key = place.key * boxes_.counts[side] + (cell >> bits);
+        starts[side] = cell & ((1U << bits) - 1);
       }
       place.key = place.key * boxes_.bins[0] + starts[0];
       place.point = {static_cast<std::int32_t>(point), static_cast<std::uint8_t>(starts[0]),

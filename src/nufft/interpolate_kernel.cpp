@@ -14,13 +14,14 @@ class Interpolator : public Walk {
   Interpolator(const Gridding& of, const Limits& limits)
       : Walk("interpolate", of, false, limits),
         columns_(patch.vectors * patch.rows),
-        planes_(pencils.depth.size > 1 ? pencils.depth.size + 1 : 1),
+        depth_(pencils.depth.size),
         outputs_(staging.points * patch.vectors),
         shares_(shared_reals("shares", staging.points * staging.values)),
         totals_(shared_reals("totals", staging.team > 1 ? outputs_ * staging.team * 2 : 0)) {}
 
   void interpolate() {
-    for (int i = 0; i < columns_ * planes_; ++i) held_.push_back(builder.variable(number(0)));
+    for (int i = 0; i < columns_ * depth_; ++i) held_.push_back(builder.variable(number(0)));
+    for (int i = 0; i < columns_; ++i) ahead_.push_back(builder.variable(number(0)));
     run({.move = std::bind_front(&Interpolator::move, this),
          .visit = std::bind_front(&Interpolator::share_out, this),
          .finish = std::bind_front(&Interpolator::sum_shares, this)});
@@ -29,29 +30,24 @@ class Interpolator : public Walk {
  private:
   using Parts = std::array<Real, 2>;
 
-  void load_plane(int plane) {
-    for (int column = 0; column < columns_; ++column) {
-      const int vector = column / patch.rows;
-      const Condition exists = vector == 0 ? Condition() : has(vector);
-      held_[column * planes_ + plane].set(
-          builder.load(grid, at_cursor(vector, column % patch.rows), exists, number(0)));
-    }
-    advance();
+  ir::Number load_cell(int column, const Index& plane, const Condition& is_needed, const ir::Number& otherwise) {
+    const int vector = column / patch.rows;
+    return builder.load(grid, in_grid(column, plane), is_needed && (Condition(vector == 0) || has(vector)), otherwise);
   }
 
   void move(const Condition& slides, const Index& planes, const Index& key) {
-    builder.when(slides, [&] {
-      builder.for_each(0, planes, 1, [&](const Index& /*plane*/) {
-        for (int i = 0; i < std::ssize(held_); ++i) {
-          if ((i + 1) % planes_ != 0) held_[i].set(held_[i + 1].get());
-        }
-        load_plane(planes_ - 1);
-      });
+    move_to(slides, planes, key);
+    const Index end = first_plane() + depth_;
+    const Index first = builder.within(end - planes, {0, pencils.pitch()});
+    for_planes(first, planes, [&](int layer, const Index& distance) {
+      for (int column = 0; column < columns_; ++column) {
+        held_[column * depth_ + layer].set(
+            load_cell(column, first + distance, !slides || 0 < distance, ahead_[column].get()));
+      }
     });
-    builder.when(!slides, [&] {
-      enter(key);
-      for (int plane = 0; plane < planes_; ++plane) load_plane(plane);
-    });
+    for (int column = 0; column < columns_ && depth_ > 1; ++column) {
+      ahead_[column].set(load_cell(column, end, Condition(), number(0)));
+    }
   }
 
   // An output is one vector's value of one staged point.
@@ -59,9 +55,9 @@ class Interpolator : public Walk {
 
   void share_out(const Index& slot, const Weights& weights) {
     std::vector<Real> columns(columns_);
-    for (int plane = 0; plane < pencils.depth.size; ++plane) {
+    for (int layer = 0; layer < depth_; ++layer) {
       for (int column = 0; column < columns_; ++column) {
-        columns[column] = builder.real(held_[column * planes_ + plane].get()) * weights.planes[plane] + columns[column];
+        columns[column] = builder.real(held_[column * depth_ + layer].get()) * weights.layers[layer] + columns[column];
       }
     }
     for (int vector = 0; vector < patch.vectors; ++vector) {
@@ -116,11 +112,12 @@ class Interpolator : public Walk {
   }
 
   int columns_;
-  int planes_;  // one more than the depth, which is loaded while the others are used
+  int depth_;
   int outputs_;
   int shares_;
   int totals_;
-  std::vector<ir::Variable> held_;  // by vector, row and plane
+  std::vector<ir::Variable> held_;   // by column and layer
+  std::vector<ir::Variable> ahead_;  // the next plane, which is loaded while those are used
 };
 
 }  // namespace

@@ -57,7 +57,7 @@ double cycles_of(const Gridding& gridding, double points, bool spreads, const Li
                       std::max(1.0, 1.0 * limits.subgroup / staging.points);
   const double math = (threads * products + taps) / rate;
   const double loads = 2 + (depth + patch.rows) * words / 4 + patch.vectors * (spreads ? 1 : 3);
-  const double moves = steps * (columns * (depth * words + 8) + 16);
+  const double moves = steps * (columns * 8 + 40);
   const double issue = (threads * (products + loads + 8 + moves) + taps + 200) / limits.fp32_per_cycle;
   const double shared = threads / limits.banks * limits.shared_slowness *
                         (2 + (depth + patch.rows) * words / 2 + patch.vectors * (spreads ? 1 : 2 * words));

@@ -26,10 +26,8 @@ class Spreader : public Walk {
     run({.stage = std::bind_front(&Spreader::stage_strengths, this),
          .move =
              [&](const Condition& slides, const Index& planes, const Index& key) {
-               const Number leaving =
-                   select(slides, builder.number(planes, Type::i32), builder.number(Index(depth_), Type::i32));
-               flush(builder.index(leaving, {1, depth_}));
-               builder.when(!slides, [&] { enter(key); });
+               flush(planes);
+               move_to(slides, planes, key);
              },
          .visit = std::bind_front(&Spreader::add_point, this)});
     builder.comment("The last patch.");
@@ -50,20 +48,20 @@ class Spreader : public Walk {
       const auto covers = [&] { return end_of(other.index() - 1) < end_point && last_key(other.index()) - 1 < plane; };
       builder.loop(covers, [&] {
         const Index which = other.index();
-        const Index its_plane = builder.within(plane - last_key(which), {0, depth_ - 1});
         for (int column = 0; column < columns_; ++column) {
-          sums_[column].set(sums_[column].get() + builder.load_number(carries_, carry_of(which, column, its_plane)));
+          sums_[column].set(sums_[column].get() +
+                            builder.load_number(carries_, carry_of(which, column, plane % pencils.pitch() % depth_)));
         }
         other.set(which + 1);
       });
-      enter(plane);
-      add_to_grid(1);
+      move_to(Condition(false), 0, plane);
+      add_to_grid(first_plane(), 0, 1);
     });
   }
 
  private:
-  [[nodiscard]] Index carry_of(const Index& which, int column, const Index& plane) const {
-    return (((which * blocks + block) * columns_ + column) * depth_ + plane) * pencils.threads() + thread;
+  [[nodiscard]] Index carry_of(const Index& which, int column, const Index& layer) const {
+    return (((which * blocks + block) * columns_ + column) * depth_ + layer) * pencils.threads() + thread;
   }
 
   void stage_strengths(const Index& point, const Index& slot) {
@@ -88,22 +86,22 @@ class Spreader : public Walk {
       const Index place = slot * staging.values + vector * pencils.parts + thread % pencils.parts;
       const Real strength = builder.real(builder.load_number(strengths_, place)) * weights.lane;
       for (const Real& row : weights.rows) {
-        for (const Real& plane : weights.planes) {
-          sum->set(number(strength * row * plane + builder.real(sum->get())));
+        for (const Real& layer : weights.layers) {
+          sum->set(number(strength * row * layer + builder.real(sum->get())));
           ++sum;
         }
       }
     }
   }
 
-  // Every `stride`-th sum. Zeros are left out, and so are the vectors that the launch lacks.
-  void add_to_grid(int stride) {
+  // Every `stride`-th sum from `first` on. Zeros are left out, and so are the vectors that the launch lacks.
+  void add_to_grid(const Index& plane, int first, int stride) {
     std::vector<Index> cells;
     std::vector<Number> added;
     std::vector<Number> earlier;
     for (int column = 0; column < columns_; ++column) {
-      cells.push_back(at_cursor(column / patch.rows, column % patch.rows));
-      added.push_back(sums_[column * stride].get());
+      cells.push_back(in_grid(column, plane));
+      added.push_back(sums_[first + column * stride].get());
       if (patch.is_coloured) earlier.push_back(builder.load(grid, cells.back(), added.back() != number(0), number(0)));
     }
     for (int column = 0; column < columns_; ++column) {
@@ -117,10 +115,10 @@ class Spreader : public Walk {
   }
 
   void flush(const Index& planes) {
-    builder.for_each(0, planes, 1, [&](const Index& /*plane*/) {
-      add_to_grid(depth_);
-      for (int i = 0; i < pencils.sums(); ++i) sums_[i].set((i + 1) % depth_ == 0 ? number(0) : sums_[i + 1].get());
-      advance();
+    const Index first = first_plane();
+    for_planes(first, planes, [&](int layer, const Index& distance) {
+      add_to_grid(first + distance, layer, depth_);
+      for (int column = 0; column < columns_; ++column) sums_[column * depth_ + layer].set(number(0));
     });
   }
 
@@ -128,7 +126,7 @@ class Spreader : public Walk {
   int columns_;
   int depth_;
   int strengths_ = -1;
-  std::vector<Variable> sums_;  // by vector, row and plane
+  std::vector<Variable> sums_;  // by column and layer
 };
 
 }  // namespace

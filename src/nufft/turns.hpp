@@ -35,7 +35,8 @@ class Rate {
     const int first = field > 0 ? field - 1 : 0;
     const Turn turn = (Turn{digits * word_at(first)} << 64) + Turn{digits} * word_at(first + 64) +
                       (Turn{digits} * word_at(first + 128) >> 64);
-    return raw >> 63 != 0 ? -turn : turn;
+    const Turn sign = -Turn{raw >> 63};  // a branch on it would be mispredicted
+    return (turn ^ sign) - sign;
   }
 
   // The bits of the fraction of the rate times that precision's least positive number, the highest first.

@@ -29,6 +29,13 @@ std::vector<Real> values_at(const std::vector<Polynomial>& taps, const Real& off
   return values;
 }
 
+// index % period, for an index below twice that.
+Index wrapped(ir::Builder& builder, const Index& index, std::int64_t period) {
+  if (index.is_constant()) return index % period;
+  const Number own = builder.number(index, Type::i32);
+  return builder.index(select(index < period, own, builder.number(index - period, Type::i32)), {0, period - 1});
+}
+
 }  // namespace
 
 Walk::Walk(const std::string& name, const Gridding& of, bool spreads, const Limits& limits, int copies)
@@ -59,7 +66,7 @@ Walk::Walk(const std::string& name, const Gridding& of, bool spreads, const Limi
   block = blocks > 1 ? group / copies % blocks : 0;
   share = group / (copies * blocks);
   thread = builder.thread();
-  plane_ = builder.variable(0, {0, pencils.depth.extent - 1});
+  plane_ = builder.variable(0, {0, pencils.pitch() - 1});
   for (int row = 0; row < patch.rows; ++row) {
     cells_.push_back(builder.variable(0, {0, pencils.rows.extent * pencils.lanes.extent * pencils.parts - 1}));
   }
@@ -79,26 +86,46 @@ ir::Kernel Walk::finish(const std::string& summary) && {
 }
 
 // Neighbouring threads have a cell's two parts, so that a row's accesses are contiguous.
-void Walk::enter(const Index& key) {
-  const Index pencil = key / pencils.pitch();
-  const Index lane = pencil % pencils.lanes.pencils() * pencils.lanes.bin() + thread / pencils.parts % patch.lanes;
-  const Index first_row =
-      pencil / pencils.lanes.pencils() * pencils.rows.bin() + thread / (pencils.parts * patch.lanes) * patch.rows;
-  for (int row = 0; row < patch.rows; ++row) {
-    const Index cell = (first_row + row) % pencils.rows.extent * pencils.lanes.extent + lane % pencils.lanes.extent;
-    cells_[row].set(cell * pencils.parts + thread % pencils.parts);
+void Walk::move_to(const Condition& slides, const Index& planes, const Index& key) {
+  builder.when(slides, [&] { plane_.set(first_plane() + planes); });
+  builder.when(!slides, [&] {
+    const Index pencil = key / pencils.pitch();
+    const Index lane = pencil % pencils.lanes.pencils() * pencils.lanes.bin() + thread / pencils.parts % patch.lanes;
+    const Index first_row =
+        pencil / pencils.lanes.pencils() * pencils.rows.bin() + thread / (pencils.parts * patch.lanes) * patch.rows;
+    for (int row = 0; row < patch.rows; ++row) {
+      const Index cell = (first_row + row) % pencils.rows.extent * pencils.lanes.extent + lane % pencils.lanes.extent;
+      cells_[row].set(cell * pencils.parts + thread % pencils.parts);
+    }
+    plane_.set(key % pencils.pitch());
+  });
+}
+
+// Mostly there is one plane, so the layers are tested four at a time first.
+void Walk::for_planes(const Index& first, const Index& count, const std::function<void(int, const Index&)>& body) {
+  const int depth = pencils.depth.size;
+  const Index start = first % depth;
+  const auto bits = [&](const Index& value) { return builder.number(value, Type::u32); };
+  const Number run = ((bits(1) << bits(count)) + bits(UINT32_MAX)) << bits(start);
+  const Number layers = run | run >> bits(depth);
+  const auto has_any = [&](int layer, int end) {
+    return Condition(count.range().low == depth) || (layers & bits((1 << end) - (1 << layer))) != bits(0);
+  };
+  for (int four = 0; four < depth; four += 4) {
+    const int end = std::min(four + 4, depth);
+    builder.when(has_any(four, end), [&] {
+      for (int layer = four; layer < end; ++layer) {
+        builder.when(has_any(layer, layer + 1), [&] { body(layer, wrapped(builder, layer + depth - start, depth)); });
+      }
+    });
   }
-  plane_.set(key % pencils.pitch() % pencils.depth.extent);
 }
 
-void Walk::advance() {
-  const Index next = plane_.index() + 1;
-  plane_.set(select(next < pencils.depth.extent, builder.number(next, Type::i32), builder.number(Index(0), Type::i32)));
-}
-
-Index Walk::at_cursor(int vector, int row) const {
+Index Walk::in_grid(int column, const Index& plane) {
   const std::int64_t plane_reals = pencils.rows.extent * pencils.lanes.extent * pencils.parts;
-  return ((block * patch.vectors + vector) * pencils.depth.extent + plane_.index()) * plane_reals + cells_[row].index();
+  const Index vector = block * patch.vectors + column / patch.rows;
+  const Index own = pencils.depth.axis < 0 ? 0 : wrapped(builder, plane, pencils.depth.extent);
+  return (vector * pencils.depth.extent + own) * plane_reals + cells_[column % patch.rows].index();
 }
 
 Index Walk::key_of(const Index& point) {
@@ -108,16 +135,22 @@ Index Walk::key_of(const Index& point) {
 // The weights lie where the patch has their cells, amid zeros.
 void Walk::stage_side(const PatchSide& side, int buffer, const Index& row, const Index& point, int start_bit) {
   const Real offset = builder.real(builder.load_number(offsets, point * gridding.rank + side.axis));
-  Index start = 0;
-  if (side.bin() > 1) {
-    const Index both = builder.index(builder.half(builder.load_number(places, point), 1), {0, 0xffff});
-    start = builder.within(both / (1 << start_bit) % 256, {0, side.bin() - 1});
-  }
+  const Index both = builder.index(builder.half(builder.load_number(places, point), 1), {0, 0xffff});
+  const Index start = builder.within(both / (1 << start_bit) % 256, {0, side.bin() - 1});
   for (int cell = 0; cell < side.size; ++cell) {
     if (cell < side.bin() - 1 || cell >= side.width) builder.store(buffer, row + cell, number(0));
   }
   const std::vector<Real> weights = values_at(taps_, offset);
   for (int tap = 0; tap < side.width; ++tap) builder.store(buffer, row + start + tap, number(weights[tap]));
+}
+
+void Walk::stage_layers(const Index& row, const Index& point) {
+  const int depth = pencils.depth.size;
+  const Index start = key_of(point) % pencils.pitch() % depth;
+  const std::vector<Real> weights = values_at(taps_, builder.real(builder.load_number(offsets, point * gridding.rank)));
+  for (int tap = 0; tap < depth; ++tap) {
+    builder.store(layer_weights_, row + wrapped(builder, start + tap, depth), number(weights[tap]));
+  }
 }
 
 // Each subgroup takes another job, if there are several.
@@ -133,9 +166,7 @@ void Walk::stage(const Actions& actions, const Index& first, const Index& count)
   });
   if (staging.rows > 0)
     jobs.emplace_back([&] { stage_side(pencils.rows, row_weights_, slot * staging.rows, point, 8); });
-  if (staging.depth > 0) {
-    jobs.emplace_back([&] { stage_side(pencils.depth, plane_weights_, slot * staging.depth, point, 0); });
-  }
+  if (staging.depth > 0) jobs.emplace_back([&] { stage_layers(slot * staging.depth, point); });
   const int crews = std::min<int>(builder.threads() / crew, std::ssize(jobs));
   for (int own = 0; own < crews; ++own) {
     builder.when(own * crew - 1 < thread && thread < (own + 1) * crew && slot < count, [&] {
@@ -151,42 +182,56 @@ Walk::Weights Walk::weights_of(const Index& slot) {
   Weights weights{load(lane_weights_, slot * staging.lanes + thread / pencils.parts % patch.lanes)};
   const Index first_row = slot * staging.rows + thread / (pencils.parts * patch.lanes) * patch.rows;
   for (int row = 0; row < patch.rows; ++row) weights.rows.push_back(load(row_weights_, first_row + row));
-  for (int plane = 0; plane < pencils.depth.size; ++plane) {
-    weights.planes.push_back(load(plane_weights_, slot * staging.depth + plane));
+  for (int layer = 0; layer < pencils.depth.size; ++layer) {
+    weights.layers.push_back(load(layer_weights_, slot * staging.depth + layer));
   }
   return weights;
+}
+
+// The inner loop is over points with one key, and does nothing else. A key of -1 follows the last point.
+void Walk::visit_staged(const Actions& actions, const ir::Variable& held) {
+  const int depth = pencils.depth.size;
+  const auto integer = [&](const Index& value) { return builder.number(value, Type::i32); };
+  const ir::Variable slot = builder.variable(0, {0, staging.points - 1});
+  const ir::Variable next = builder.variable(builder.load_number(keys_, 0));
+  const auto visit_point = [&] {
+    const Index own = slot.index();
+    next.set(builder.load_number(keys_, own + 1));
+    actions.visit(own, weights_of(own));
+    slot.set(own + 1);
+  };
+  const auto visit_key = [&] {
+    const Index key = builder.index(next.get(), {0, pencils.keys() - 1});
+    const Index gap = builder.within(key - held.index(), {-pencils.keys(), pencils.keys() + depth});
+    builder.when(integer(gap) != integer(0), [&] {
+      builder.comment("Move the patch.");
+      const Condition slides = Condition(depth > 1) && 0 < gap && gap < depth;
+      actions.move(slides, builder.index(select(slides, integer(gap), integer(depth)), {1, depth}), key);
+      held.set(key);
+    });
+    builder.loop([&] { return !(next.get() != integer(key)); }, visit_point);
+  };
+  builder.loop([&] { return next.get() != integer(-1); }, visit_key);
 }
 
 void Walk::run(const Actions& actions) {
   lane_weights_ = shared_reals("lane_weights", staging.points * staging.lanes);
   row_weights_ = shared_reals("row_weights", staging.points * staging.rows);
-  plane_weights_ = shared_reals("plane_weights", staging.points * staging.depth);
-  keys_ = builder.buffer("staged_keys", Type::i32, Space::shared, staging.points);
+  layer_weights_ = shared_reals("layer_weights", staging.points * staging.depth);
+  keys_ = builder.buffer("staged_keys", Type::i32, Space::shared, staging.points + 1);
   const int depth = pencils.depth.size;
-  const ir::Range keys{0, pencils.keys() - 1};
   const Index begin = builder.within(first_point + share * share_size, {0, most_numbered});
   const Number last = builder.number(min(begin + share_size, end_point), Type::i32);
   const Index end = builder.index(select(has(0), last, builder.number(Index(0), Type::i32)), {0, most_numbered});
-  const ir::Variable held = builder.variable(-depth, {-depth, keys.high});
+  const ir::Variable held = builder.variable(-depth, {-depth, pencils.keys() - 1});
 
   builder.for_each(begin, end, staging.points, [&](const Index& first) {
     const Index count = builder.within(min(end - first, staging.points), {1, staging.points});
     builder.comment("Stage some points, with their weights.");
     stage(actions, first, count);
+    builder.store(keys_, count, builder.number(Index(-1), Type::i32), thread < 1);
     builder.barrier();
-    // A key is loaded one point ahead, so that the branch on it need not wait.
-    const ir::Variable next = builder.variable(builder.index(builder.load_number(keys_, 0), keys), keys);
-    builder.for_each(0, count, 1, [&](const Index& slot) {
-      const Index key = next.index();
-      next.set(builder.load(keys_, slot + 1, slot + 1 < count, builder.number(key, Type::i32)));
-      const Index gap = builder.within(key - held.index(), {-keys.high, keys.high + depth});
-      builder.when(builder.number(gap, Type::i32) != builder.number(Index(0), Type::i32), [&] {
-        builder.comment("Move the patch.");
-        actions.move(Condition(depth > 1) && 0 < gap && gap < depth, gap, key);
-        held.set(key);
-      });
-      actions.visit(slot, weights_of(slot));
-    });
+    visit_staged(actions, held);
     builder.barrier();
     if (actions.finish) actions.finish(first, count);
   });

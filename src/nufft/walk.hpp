@@ -10,17 +10,17 @@ namespace loomfft::nufft {
 
 class Walk {
  public:
-  // A point's weights for this thread's lane, for its rows and for the planes.
+  // A point's weights for this thread's lane, for its rows and for the layers.
   struct Weights {
     ir::Real lane;
     std::vector<ir::Real> rows;
-    std::vector<ir::Real> planes;
+    std::vector<ir::Real> layers;
   };
 
   // What a kernel does. A slot is a point's number among the staged ones.
   struct Actions {
     std::function<void(const ir::Index& point, const ir::Index& slot)> stage{};
-    // The patch slides by fewer planes than its depth, or jumps to another key.
+    // The patch slides by fewer planes than its depth, or jumps to another key, which changes all of them.
     std::function<void(const ir::Condition& slides, const ir::Index& planes, const ir::Index& key)> move{};
     std::function<void(const ir::Index& slot, const Weights& weights)> visit{};
     // After the staged points, and a barrier.
@@ -34,11 +34,15 @@ class Walk {
   void run(const Actions& actions);
   ir::Kernel finish(const std::string& summary) &&;
 
-  // Points the cursor at a key's first plane, and moves it on by one.
-  void enter(const ir::Index& key);
-  void advance();
-  // In the grid: this thread's real at the cursor.
-  [[nodiscard]] ir::Index at_cursor(int vector, int row) const;
+  // The patch is a ring of layers, so that sliding moves nothing: plane p lies in layer p % depth. Planes count on
+  // beyond the grid's last one.
+  [[nodiscard]] ir::Index first_plane() const { return plane_.index(); }
+  void move_to(const ir::Condition& slides, const ir::Index& planes, const ir::Index& key);
+  // Calls body(layer, how far it is from `first`) for `count` planes.
+  void for_planes(const ir::Index& first, const ir::Index& count,
+                  const std::function<void(int, const ir::Index&)>& body);
+  // In the grid: this thread's real. A column is a row of a vector.
+  [[nodiscard]] ir::Index in_grid(int column, const ir::Index& plane);
 
   [[nodiscard]] ir::Index key_of(const ir::Index& point);
   // Whether a vector of this block is part of the launch.
@@ -72,7 +76,9 @@ class Walk {
 
  private:
   void stage_side(const PatchSide& side, int buffer, const ir::Index& row, const ir::Index& point, int start_bit);
+  void stage_layers(const ir::Index& row, const ir::Index& point);
   void stage(const Actions& actions, const ir::Index& first, const ir::Index& count);
+  void visit_staged(const Actions& actions, const ir::Variable& held);
   Weights weights_of(const ir::Index& slot);
 
   std::vector<Polynomial> taps_;
@@ -83,7 +89,7 @@ class Walk {
   std::vector<ir::Variable> cells_;  // for each row
   int lane_weights_ = -1;
   int row_weights_ = -1;
-  int plane_weights_ = -1;
+  int layer_weights_ = -1;
   int keys_ = -1;
 };
 
