@@ -165,7 +165,7 @@ loom_status loom_nufft_get_corrections(const loom_nufft* nufft, int32_t axis, in
     }
     read_choice(axis, problem.rank - 1, "axis", "an axis of the grid");
     const cpu::FloatMode exact_constants(FE_DFL_ENV);
-    const nufft::Bell bell = nufft::choose_method(problem, {}, {}, nufft->open->device->info()).points.bell;
+    const nufft::Bell bell = nufft::choose_method(problem, {}, nufft->open->device->info()).points.bell;
     const auto extent = static_cast<double>(problem.modes[axis]);
     if (const auto most = static_cast<std::int64_t>(extent / (2 * bell.upsampling)) + 1; count < 0 || count > most) {
       fail(Status::invalid_argument, "count is {}, but only {} modes of that axis can be corrected: give 0 to that",

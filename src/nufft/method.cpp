@@ -19,8 +19,9 @@ constexpr double few = 4096;
 constexpr double batch_bytes = 128 << 20;
 constexpr double few_vectors = 4;
 
-// Up, to so many significant bits. Similar points then get the same kernels.
+// Up, to so many significant bits.
 double rounded_up(double x, int bits) {
+  if (std::isinf(x)) return x;
   const double step = std::max(std::ldexp(1.0, std::ilogb(std::max(x, 1.0)) + 1 - bits), 1.0);
   return std::ceil(x / step) * step;
 }
@@ -67,8 +68,8 @@ double product_of(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
 class Chooser {
  public:
-  Chooser(const Problem& problem, const Cloud& points, const Cloud& targets, const runtime::DeviceInfo& device)
-      : problem_(problem), points_(points), targets_(targets), device_(device), limits_(device.limits) {}
+  Chooser(const Problem& problem, const Outline& outline, const runtime::DeviceInfo& device)
+      : problem_(problem), outline_(outline), device_(device), limits_(device.limits) {}
 
   Method choose() {
     Sizes modes{};
@@ -78,8 +79,7 @@ class Chooser {
     } else if (problem_.type == 3) {
       try_type3();
     } else {
-      for (const Bell& bell :
-           goal(problem_.tolerance, count_of(points_), product_of(modes)).bells(problem_.upsampling)) {
+      for (const Bell& bell : goal(problem_.tolerance, outline_.points, product_of(modes)).bells(problem_.upsampling)) {
         const Grid grid = fine_grid(modes, bell);
         consider({&grid, 1});
       }
@@ -93,8 +93,6 @@ class Chooser {
     Sizes sizes;
     Bell bell;
   };
-
-  static double count_of(const Cloud& cloud) { return static_cast<double>(rounded_count(cloud.count)); }
 
   [[nodiscard]] Goal goal(double tolerance, double one_side, double other_side) const {
     return {tolerance, problem_.rank, problem_.precision, std::min(one_side, other_side) >= few};
@@ -131,15 +129,13 @@ class Chooser {
 
   // The errors of its two steps are independent too.
   void try_type3() {
-    const Goal step = goal(problem_.tolerance / std::numbers::sqrt2, count_of(points_), count_of(targets_));
+    const Goal step = goal(problem_.tolerance / std::numbers::sqrt2, outline_.points, outline_.targets);
     const std::vector<Bell> bells = step.bells(problem_.upsampling);
     for (const Bell& first : bells) {
       Sizes sizes{1, 1, 1};
       for (int axis = 0; axis < problem_.rank; ++axis) {
-        const Interval& bounds = points_.bounds[axis];
-        const double reach = bounds.radius() / spacing_of(bounds, targets_.bounds[axis], first.upsampling);
-        const double half = std::max<double>(reach + first.width / 2.0 + 1, first.width);
-        sizes[axis] = 2 * (std::isfinite(half) ? rounded_up(half, 5) : never);
+        const double reach = std::max(outline_.phases[axis] * first.upsampling / std::numbers::pi, 1.0);  // in cells
+        sizes[axis] = 2 * std::max<double>(std::ceil(reach + first.width / 2.0 + 1), first.width);
       }
       for (const Bell& second : bells) consider(std::array{Grid{sizes, first}, fine_grid(sizes, second)});
     }
@@ -162,13 +158,13 @@ class Chooser {
     gridding.batch = std::min(problem_.batch_count, static_cast<std::int64_t>(std::min(fitting, 1024.0)));
 
     Method method{gridding};
-    double cycles = price(method.points, grids.front(), count_of(points_), problem_.type != 2);
-    if (grids.size() > 1) {
+    double cycles = problem_.skips_fft ? 0 : fft_cycles(grids.back());
+    if (cycles < best_cycles_) cycles += price(method.points, grids.front(), outline_.points, problem_.type != 2);
+    if (cycles < best_cycles_ && grids.size() > 1) {
       gridding.has_real_values = false;
       gridding.corrected = grids.front().bell;
-      cycles += price(method.targets.emplace(gridding), grids.back(), count_of(targets_), false);
+      cycles += price(method.targets.emplace(gridding), grids.back(), outline_.targets, false);
     }
-    if (!problem_.skips_fft) cycles += fft_cycles(grids.back());
     // The transform's scratch and the caller's arrays need room too.
     cycles *= 1 + std::pow(3 * bytes / memory, 4);
     if (cycles < best_cycles_) std::tie(best_cycles_, best_) = std::pair(cycles, method);
@@ -219,8 +215,7 @@ class Chooser {
   }
 
   const Problem& problem_;
-  const Cloud& points_;
-  const Cloud& targets_;
+  const Outline& outline_;
   const runtime::DeviceInfo& device_;
   const Limits& limits_;
   Method best_;
@@ -231,13 +226,16 @@ class Chooser {
 
 }  // namespace
 
-std::int64_t rounded_count(std::int64_t points) {
-  return static_cast<std::int64_t>(rounded_up(static_cast<double>(points), 3));
+Outline outline_of(const Cloud& points, const Cloud& targets) {
+  Outline outline{rounded_up(static_cast<double>(points.count), 3), rounded_up(static_cast<double>(targets.count), 3)};
+  for (int axis = 0; axis < most_axes; ++axis) {
+    outline.phases[axis] = rounded_up(points.bounds[axis].radius() * targets.bounds[axis].radius(), 5);
+  }
+  return outline;
 }
 
-Method choose_method(const Problem& problem, const Cloud& points, const Cloud& targets,
-                     const runtime::DeviceInfo& device) {
-  return Chooser(problem, points, targets, device).choose();
+Method choose_method(const Problem& problem, const Outline& outline, const runtime::DeviceInfo& device) {
+  return Chooser(problem, outline, device).choose();
 }
 
 // With the middles C of the points and D of the targets, s x = D x + (s - D) (x - C) + (s - D) C. The second term is

@@ -27,12 +27,17 @@ struct Method {
   bool operator==(const Method&) const = default;
 };
 
-// Methods are chosen for that many points.
-std::int64_t rounded_count(std::int64_t points);
+// What a method is chosen for. It is rounded up, so that similar points get the same kernels.
+struct Outline {
+  double points = 0;
+  double targets = 0;
+  std::array<double, most_axes> phases{};  // type 3: the points' radius times the targets'
+  bool operator==(const Outline&) const = default;
+};
+Outline outline_of(const Cloud& points, const Cloud& targets = {});
 
-// Throws if the tolerance is out of reach, or the grids are too large. Only type 3 looks at bounds and targets.
-Method choose_method(const Problem& problem, const Cloud& points, const Cloud& targets,
-                     const runtime::DeviceInfo& device);
+// Throws if the tolerance is out of reach, or the grids are too large.
+Method choose_method(const Problem& problem, const Outline& outline, const runtime::DeviceInfo& device);
 
 // For the points, and for the targets.
 std::array<AxisMaps, 2> maps_of(const Problem& problem, const Method& method, const Cloud& points,

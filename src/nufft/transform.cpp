@@ -35,17 +35,17 @@ Transform::Transform(Workshop workshop, const Problem& problem)
       surveyor_(suitable(workshop_, problem), problem.precision) {
   const cpu::FloatMode exact_constants(FE_DFL_ENV);
   if (problem.expected_points > 0) {
-    pipeline_ = pipeline_for({problem.expected_points}, {});
+    pipeline_ = pipeline_for(outline_of({problem.expected_points}));
   } else if (problem.type != 3) {
-    choose_method(problem, {}, {}, device_);  // what no points would make possible is refused now
+    choose_method(problem, {}, device_);  // what no points would make possible is refused now
   }
 }
 
-std::shared_ptr<const Pipeline> Transform::pipeline_for(const Cloud& points, const Cloud& targets) {
-  const bool is_settled = problem_.expected_points > 0 || chosen_for_ == rounded_count(points.count);
+std::shared_ptr<const Pipeline> Transform::pipeline_for(const Outline& outline) {
+  const bool is_settled = problem_.expected_points > 0 || chosen_for_ == outline;
   if (pipeline_ && is_settled && !amend) return pipeline_;
   while (true) {
-    Method method = choose_method(problem_, points, targets, device_);
+    Method method = choose_method(problem_, outline, device_);
     if (amend) amend(method);
     if (pipeline_ && pipeline_->method() == method) return pipeline_;
     try {
@@ -93,7 +93,8 @@ void Transform::set_points(const GivenPoints& points, const GivenPoints& targets
   if (given[0].count == 0) workshop_.device->synchronize(queue);
   const std::array clouds{surveyor_.survey(given[0], problem_.rank, queue),
                           surveyor_.survey(given[1], problem_.rank, queue)};
-  auto prepared = std::make_shared<Prepared>(Prepared{pipeline_for(clouds[0], clouds[1])});
+  const Outline outline = outline_of(clouds[0], clouds[1]);
+  auto prepared = std::make_shared<Prepared>(Prepared{pipeline_for(outline)});
   for (int side = 0; side < 2; ++side) {
     if (given[side].count == 0) continue;
     Sorted& sorted = prepared->sorted[side];
@@ -109,7 +110,7 @@ void Transform::set_points(const GivenPoints& points, const GivenPoints& targets
 
   prepared_.reset();
   pipeline_ = prepared->pipeline;
-  if (problem_.type != 3) chosen_for_ = rounded_count(points.count);
+  chosen_for_ = outline;
   const std::array maps = maps_of(problem_, pipeline_->method(), clouds[0], clouds[1]);
   for (int side = 0; side < 2; ++side) {
     if (given[side].count > 0) pipeline_->gridder(side).sort(given[side], maps[side], prepared->sorted[side], queue);

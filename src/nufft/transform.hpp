@@ -47,14 +47,14 @@ class Transform {
  private:
   [[nodiscard]] Coordinates checked(const GivenPoints& given, int side, void* queue) const;
   [[nodiscard]] std::int64_t checked_vectors(std::optional<std::int64_t> wanted) const;
-  std::shared_ptr<const Pipeline> pipeline_for(const Cloud& points, const Cloud& targets);
+  std::shared_ptr<const Pipeline> pipeline_for(const Outline& outline);
 
   Workshop workshop_;
   Problem problem_;
   runtime::DeviceInfo device_;  // with the limits that the driver has been found to keep to
   Surveyor surveyor_;
   std::shared_ptr<const Pipeline> pipeline_;
-  std::optional<std::int64_t> chosen_for_;  // the rounded count of points, if only that matters
+  Outline chosen_for_;
   std::shared_ptr<Prepared> prepared_;
 };
 

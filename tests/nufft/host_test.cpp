@@ -85,7 +85,7 @@ TEST(Method, FitsEveryKindOfGpuAtEveryTolerance) {
                               .modes = {100, rank > 1 ? 100 : 1, rank > 2 ? 100 : 1},
                               .precision = digits > 6 ? Precision::fp64 : Precision::fp32,
                               .tolerance = std::pow(10.0, -digits)};
-        const Gridding gridding = choose_method(problem, {1'000'000}, {}, device).points;
+        const Gridding gridding = choose_method(problem, outline_of({1'000'000}), device).points;
         for (const auto make : {spread_kernel, interpolate_kernel}) {
           const ir::Kernel kernel = make(gridding, device.limits);
           EXPECT_LE(kernel.shared_bytes(), device.limits.tile_bytes) << target << ": " << describe(problem);
@@ -101,8 +101,8 @@ TEST(Method, SparsePointsGetLessUpsamplingAndAWiderPatch) {
   runtime::DeviceInfo device = runtime::nominal_gpu("sm_90")->info();
   device.memory_bytes = std::int64_t{80} << 30;
   const Problem problem{.rank = 3, .modes = {128, 128, 128}, .precision = Precision::fp64, .tolerance = 1e-9};
-  const Gridding sparse = choose_method(problem, {100'000}, {}, device).points;
-  const Gridding dense = choose_method(problem, {100'000'000}, {}, device).points;
+  const Gridding sparse = choose_method(problem, outline_of({100'000}), device).points;
+  const Gridding dense = choose_method(problem, outline_of({100'000'000}), device).points;
   EXPECT_LT(sparse.bell.upsampling, dense.bell.upsampling);
   EXPECT_GT(sparse.bell.width, dense.bell.width);
   EXPECT_GT(Pencils(sparse).sums() * Pencils(sparse).threads(), Pencils(dense).sums() * Pencils(dense).threads());

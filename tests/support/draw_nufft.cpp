@@ -74,10 +74,11 @@ std::vector<ir::Kernel> nufft_kernels(runtime::DeviceInfo device) {
   device.memory_bytes = std::int64_t{64} << 30;
   const Cloud cloud{10'000'000, {{{-3, 3}, {-3, 3}}}};
   const Gridding large =
-      choose_method({.rank = 3, .modes = {256, 256, 256}, .precision = Precision::fp64, .tolerance = 1e-12}, cloud, {},
-                    device)
+      choose_method({.rank = 3, .modes = {256, 256, 256}, .precision = Precision::fp64, .tolerance = 1e-12},
+                    outline_of(cloud), device)
           .points;
-  const Gridding small = *choose_method({.type = 3, .rank = 2, .is_reproducible = true}, cloud, cloud, device).targets;
+  const Gridding small =
+      *choose_method({.type = 3, .rank = 2, .is_reproducible = true}, outline_of(cloud, cloud), device).targets;
   return {spread_kernel(large, limits), interpolate_kernel(large, limits),
           count_kernel(large, limits),  spread_kernel(small, limits),
           carry_kernel(small, limits),  record_kernel(small, limits),
