@@ -1,6 +1,7 @@
 // `loomfft nufft`: a non-uniform transform from .npy files to another.
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "cli/arguments.hpp"
@@ -32,6 +33,8 @@ std::vector<char> converted(const std::vector<char>& bytes) {
     From from = 0;
     std::memcpy(&from, &bytes[i * sizeof(From)], sizeof(From));
     const auto to = static_cast<To>(from);
+    if (std::isfinite(from) && std::isinf(to))
+      fail(Status::invalid_argument, "a file holds {}, which is beyond fp32: use fp64", from);
     std::memcpy(&result[i * sizeof(To)], &to, sizeof(To));
   }
   return result;
@@ -118,8 +121,8 @@ void nufft(const std::string& device_name, const NufftArguments& arguments) {
   const bool may_take_reals = starts_at_points || arguments.skips_fft;
   const bool is_real = may_take_reals ? input.format.layout == Layout::real : arguments.is_real;
   if (arguments.is_real && may_take_reals) {
-    fail(Status::invalid_argument,
-         "--real is for a transform that ends at the points: this one is real if its input is");
+    fail(Status::invalid_argument, "--real is set, but {}: leave it out",
+         arguments.skips_fft ? "with --skip-fft the result is real if IN is" : "the result is not at the points");
   }
   if (!may_take_reals && input.format.layout == Layout::real) make_interleaved(input);
   const Storage finest =

@@ -77,7 +77,7 @@ typedef struct loom_nufft_points {
 /* Takes a sorted copy of the points, in place of any earlier ones. It runs after the work in `queue`, and waits until
  * it is done. Nothing else may use the transform meanwhile: its earlier launches must be in that queue, finished, or
  * held by a recording, which keeps their points. A CUDA graph that captured one must not run again. If the points are
- * refused, the earlier ones stay. */
+ * refused, the earlier ones stay; if memory runs out while they are sorted, there may be none. */
 LOOM_API loom_status loom_nufft_set_points(loom_nufft* nufft, const loom_nufft_points* points);
 
 /* For the points that are set, and for both directions. */

@@ -30,6 +30,7 @@ class Kind:
     folder: Path
     suffix: str
     flags: tuple[str, ...]
+    unit: Path | None  # in which the build has joined them
 
 
 def kinds_of(build: Path) -> dict[Path, Kind]:
@@ -37,8 +38,9 @@ def kinds_of(build: Path) -> dict[Path, Kind]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         file = Path(entry["file"])
-        for member in map(Path, MEMBER.findall(file.read_text())) if file.parent.name == "Unity" else [file]:
-            kinds[member] = Kind(member.parent, member.suffix, tuple(words[1 : words.index("-o")]))
+        unit = file if file.parent.name == "Unity" else None
+        for member in map(Path, MEMBER.findall(unit.read_text())) if unit else [file]:
+            kinds[member] = Kind(member.parent, member.suffix, tuple(words[1 : words.index("-o")]), unit)
     return kinds
 
 

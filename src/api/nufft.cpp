@@ -98,11 +98,11 @@ loom_status loom_nufft_set_points(loom_nufft* nufft, const loom_nufft_points* po
   return guarded([&] {
     loom_nufft& whole = require(nufft, "nufft");
     const loom_nufft_points& given = read_struct(points, "points");
+    whole.explanation = {};
     making_room(*whole.open, [&] {
       whole.transform.set_points(read_points(given.point_count, given.points, "points"),
                                  read_points(given.target_count, given.targets, "targets"), given.queue);
     });
-    whole.explanation = {};
   });
 }
 
@@ -143,7 +143,10 @@ loom_status loom_nufft_get_info(const loom_nufft* nufft, loom_nufft_info* info) 
              .width = gridding.bell.width,
              .batch_count = gridding.batch,
              .point_bytes = static_cast<std::uint64_t>(points.bytes + targets.bytes)};
-    std::copy_n(gridding.extents.begin(), gridding.rank, info->grid);
+    const nufft::Problem& problem = nufft->transform.problem();
+    std::fill_n(info->grid, problem.rank, 1);
+    auto extent = gridding.extents.begin();
+    for (const int axis : axes_of(problem)) info->grid[axis] = *extent++;
   });
 }
 

@@ -140,7 +140,7 @@ const NufftTiming* fastest(const NufftRow& row, bool with_points) {
   return best;
 }
 
-// Our tolerance is tightened until our error is no larger than the peer's.
+// A tolerance means more to us than to the peers, so ours starts looser, and is tightened until our error is no larger.
 void measure(const loom::Device& device, const NufftPeer* peer, NufftRow& row) {
   loom::NufftProblem problem = row.item.problem;
   NufftStand stand(device, row.item);
@@ -161,6 +161,7 @@ void measure(const loom::Device& device, const NufftPeer* peer, NufftRow& row) {
     row.peers.push_back(timing);
   }
   const NufftTiming* rival = fastest(row, false);
+  if (rival != nullptr) problem.tolerance *= 4;
   do {
     row.own = {.way = "loomfft", .tolerance = problem.tolerance};
     stand.time(

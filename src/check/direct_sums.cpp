@@ -41,8 +41,9 @@ Indices sample_of(std::int64_t count, std::int64_t most) {
 
 double mode_of(const loom::NufftProblem& problem, int axis, std::int64_t index) {
   const std::int64_t count = problem.modes[axis];
-  if (problem.mode_order == loom::ModeOrder::centred) return static_cast<double>(index - count / 2);
-  return static_cast<double>(index < count - count / 2 ? index : index - count);
+  const std::int64_t negatives = count / 2;
+  if (problem.mode_order == loom::ModeOrder::centred) return static_cast<double>(index - negatives);
+  return static_cast<double>(index < count - negatives ? index : index - count);
 }
 
 // add(term, sums) adds one term to each of the sums.

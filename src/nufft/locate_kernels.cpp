@@ -195,7 +195,7 @@ class Locator {
     Number sine = builder_.number(value_at(series[1], angle * angle) * angle, real_);
     const Condition is_odd = (quarters & word(1 << 30)) != word(0);
     std::tie(cosine, sine) = std::pair(select(is_odd, -sine, cosine), select(is_odd, cosine, sine));
-    const Condition is_opposite = quarters >> word(31) != word(0);
+    const Condition is_opposite = (quarters >> word(31)) != word(0);
     return {builder_.real(select(is_opposite, -cosine, cosine)), builder_.real(select(is_opposite, -sine, sine))};
   }
 

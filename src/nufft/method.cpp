@@ -12,9 +12,6 @@
 namespace loomfft::nufft {
 namespace {
 
-// With fewer points or modes, errors do not average out over them.
-constexpr double few = 4096;
-
 // What the grids of one batch may take, unless it has only a few.
 constexpr double batch_bytes = 128 << 20;
 constexpr double few_vectors = 4;
@@ -31,21 +28,27 @@ double spacing_of(const Interval& points, const Interval& targets, double upsamp
   return std::min(std::numbers::pi / upsampling / targets.radius(), std::max(points.radius(), 0x1p-500));
 }
 
-// What a bell must reach. The errors of the axes are independent, and the promise is twice the tolerance.
+// What a bell must reach, so that every term of every sum is within twice the tolerance. Points on a lattice or in a
+// cluster have the same errors, so nothing is left to averaging.
 struct Goal {
-  double tolerance;
-  int rank;
-  Precision precision;
-  bool averages;
+  const Problem& problem;
 
-  [[nodiscard]] bool is_met_by(const Bell& bell) const {
-    const double aliasing = averages ? std::sqrt(rank) * bell.aliasing() : rank * bell.most_aliasing();
-    const double rounding = (precision == Precision::fp32 ? 0x1p-24 : 0x1p-53) * std::pow(bell.gain(), rank);
-    return aliasing <= 2 * tolerance && rounding <= tolerance / 2;
+  // The errors of the axes add up, and so do those of type 3's two steps.
+  [[nodiscard]] double tolerance_of(const Bell& bell) const {
+    const double unit = problem.skips_fft ? 0 : problem.precision == Precision::fp32 ? 0x1p-24 : 0x1p-53;
+    const double steps = problem.type == 3 ? 2 : 1;
+    return steps * std::max(problem.rank * bell.aliasing() / 2, 2 * unit * std::pow(bell.gain(), problem.rank));
+  }
+  [[nodiscard]] bool is_met_by(const Bell& bell) const { return tolerance_of(bell) <= problem.tolerance; }
+
+  // Zero if it is to be chosen.
+  [[nodiscard]] double given_upsampling() const {
+    return problem.upsampling == 0 && problem.skips_fft ? 2 : problem.upsampling;
   }
 
   // For each width that can, the bell with the least upsampling; or the narrowest with the given one.
-  [[nodiscard]] std::vector<Bell> bells(double upsampling) const {
+  [[nodiscard]] std::vector<Bell> bells() const {
+    const double upsampling = given_upsampling();
     std::vector<Bell> bells;
     for (int width = least_width; width <= most_width; ++width) {
       Bell enough{width, upsampling > 0 ? upsampling : most_upsampling};
@@ -69,7 +72,7 @@ double product_of(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 class Chooser {
  public:
   Chooser(const Problem& problem, const Outline& outline, const runtime::DeviceInfo& device)
-      : problem_(problem), outline_(outline), device_(device), limits_(device.limits) {}
+      : problem_(problem), goal_{problem}, outline_(outline), device_(device), limits_(device.limits) {}
 
   Method choose() {
     Sizes modes{};
@@ -79,7 +82,7 @@ class Chooser {
     } else if (problem_.type == 3) {
       try_type3();
     } else {
-      for (const Bell& bell : goal(problem_.tolerance, outline_.points, product_of(modes)).bells(problem_.upsampling)) {
+      for (const Bell& bell : goal_.bells()) {
         const Grid grid = fine_grid(modes, bell);
         consider({&grid, 1});
       }
@@ -93,10 +96,6 @@ class Chooser {
     Sizes sizes;
     Bell bell;
   };
-
-  [[nodiscard]] Goal goal(double tolerance, double one_side, double other_side) const {
-    return {tolerance, problem_.rank, problem_.precision, std::min(one_side, other_side) >= few};
-  }
 
   // Its bell makes use of what the fast lengths add.
   [[nodiscard]] Grid fine_grid(const Sizes& modes, const Bell& bell) const {
@@ -114,8 +113,7 @@ class Chooser {
 
   // The caller corrects for this bell, so it must not depend on the points.
   void try_given_grid(const Sizes& sizes) {
-    for (const Bell& bell :
-         goal(problem_.tolerance, few, few).bells(problem_.upsampling > 0 ? problem_.upsampling : 2)) {
+    for (const Bell& bell : goal_.bells()) {
       for (int axis = 0; axis < problem_.rank; ++axis) {
         if (sizes[axis] >= 2 * bell.width) continue;
         fail(Status::invalid_argument,
@@ -127,10 +125,8 @@ class Chooser {
     }
   }
 
-  // The errors of its two steps are independent too.
   void try_type3() {
-    const Goal step = goal(problem_.tolerance / std::numbers::sqrt2, outline_.points, outline_.targets);
-    const std::vector<Bell> bells = step.bells(problem_.upsampling);
+    const std::vector<Bell> bells = goal_.bells();
     for (const Bell& first : bells) {
       Sizes sizes{1, 1, 1};
       for (int axis = 0; axis < problem_.rank; ++axis) {
@@ -199,13 +195,20 @@ class Chooser {
 
   [[noreturn]] void refuse() const {
     if (!smallest_) {
+      const double upsampling = goal_.given_upsampling() > 0 ? goal_.given_upsampling() : most_upsampling;
+      double least = never;
+      for (int width = least_width; width <= most_width; ++width)
+        least = std::min(least, goal_.tolerance_of({width, upsampling}));
       fail(Status::invalid_argument,
-           "tolerance is {:g}, which is out of reach in {} with an upsampling of {}: give a larger one of either",
-           problem_.tolerance, name_of(problem_.precision), problem_.upsampling > 0 ? problem_.upsampling : 2);
+           "tolerance is {:g}, which is out of reach in {} with an upsampling of {}: give at least {:.1e}, or more "
+           "upsampling",
+           problem_.tolerance, name_of(problem_.precision), upsampling, 1.05 * least);
     }
     const std::string shape = fmt::format("{:.10g}", fmt::join(std::span(*smallest_).first(problem_.rank), "x"));
     const char* remedy =
         problem_.type == 3 ? "split the points or the targets into narrower ranges" : "ask for fewer modes";
+    if (!std::isfinite(least_bytes_))
+      fail(Status::out_of_memory, "the fine grid needs more than 1e308 bytes: {}", remedy);
     if (!(least_bytes_ <= static_cast<double>(device_.memory_bytes))) {
       fail(Status::out_of_memory, "the fine grid needs at least {} cells and {:.3g} bytes, and {} has {}: {}", shape,
            least_bytes_, device_.name, device_.memory_bytes, remedy);
@@ -215,6 +218,7 @@ class Chooser {
   }
 
   const Problem& problem_;
+  Goal goal_;
   const Outline& outline_;
   const runtime::DeviceInfo& device_;
   const Limits& limits_;

@@ -71,6 +71,22 @@ void validate(const Problem& problem) {
   }
 }
 
+std::vector<int> axes_of(const Problem& problem) {
+  std::vector<int> axes;
+  for (int axis = 0; axis < problem.rank; ++axis) {
+    if (problem.type == 3 || problem.skips_fft || problem.modes[axis] > 1) axes.push_back(axis);
+  }
+  return axes.empty() ? std::vector{0} : axes;
+}
+
+Problem reduced(const Problem& problem) {
+  Problem fewer = problem;
+  fewer.rank = 0;
+  fewer.modes = {1, 1, 1};
+  for (const int axis : axes_of(problem)) fewer.modes[fewer.rank++] = problem.modes[axis];
+  return fewer;
+}
+
 std::string describe(const Extents& extents, int rank) {
   return fmt::format("{}", fmt::join(std::span(extents).first(rank), "x"));
 }

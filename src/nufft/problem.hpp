@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "core/precision.hpp"
 
@@ -38,6 +39,11 @@ inline constexpr double most_upsampling = 4;
 
 // Below it, rounding would decide the error.
 constexpr double least_tolerance(Precision precision) { return precision == Precision::fp32 ? 1e-6 : 1e-14; }
+
+// The axes that matter, in order: along one with a single mode, every term is 1. There is at least one.
+std::vector<int> axes_of(const Problem& problem);
+// The problem along those alone.
+Problem reduced(const Problem& problem);
 
 void validate(const Problem& problem);
 

@@ -83,9 +83,8 @@ Polynomial in_powers(const Series& series, int degree) {
 
 }  // namespace
 
-// The factors bound what the fitted taps gave, for every width and upsampling. A test holds them to that.
-double Bell::aliasing() const { return 10 * decay_of(*this); }
-double Bell::most_aliasing() const { return 18 * decay_of(*this); }
+// The factor bounds what the fitted taps give, for every width and upsampling. A test holds it to that.
+double Bell::aliasing() const { return 18 * decay_of(*this); }
 
 double Bell::gain() const {
   const double edge = place_of(*this, 0.5 / upsampling);

@@ -17,9 +17,8 @@ struct Bell {
   double upsampling = 2;
   bool operator==(const Bell&) const = default;
 
-  // Relative errors along one axis, at the worst frequency: the root mean square over a point's offsets, and the most.
+  // The largest relative error along one axis, at any such frequency and any offset of a point.
   [[nodiscard]] double aliasing() const;
-  [[nodiscard]] double most_aliasing() const;
   // The correction of the highest frequency, which rounding errors grow by.
   [[nodiscard]] double gain() const;
   // About that of Prolate::taps.
@@ -33,7 +32,7 @@ using Polynomial = std::vector<double>;
 template <class Real>
 Real value_at(const Polynomial& polynomial, const Real& x) {
   Real sum = 0;
-  for (auto term = polynomial.rbegin(); term != polynomial.rend(); ++term) sum = sum * x + *term;
+  for (std::size_t power = polynomial.size(); power-- > 0;) sum = sum * x + polynomial[power];
   return sum;
 }
 

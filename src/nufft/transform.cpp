@@ -18,6 +18,14 @@ const Workshop& suitable(const Workshop& workshop, const Problem& problem) {
   return workshop;
 }
 
+Coordinates along(const Coordinates& points, const std::vector<int>& axes) {
+  Coordinates fewer{points.count};
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    std::tie(fewer.axes[i], fewer.strides[i]) = std::tie(points.axes[axes[i]], points.strides[axes[i]]);
+  }
+  return fewer;
+}
+
 // The CPU reads single reals, and a GPU whole elements.
 void check_memory(const Workshop& workshop, std::span<const Reach> reaches, int real_bytes, void* queue) {
   workshop.device->check(reaches, queue);
@@ -37,7 +45,7 @@ Transform::Transform(Workshop workshop, const Problem& problem)
   if (problem.expected_points > 0) {
     pipeline_ = pipeline_for(outline_of({problem.expected_points}));
   } else if (problem.type != 3) {
-    choose_method(problem, {}, device_);  // what no points would make possible is refused now
+    choose_method(reduced(problem), {}, device_);  // what no points would make possible is refused now
   }
 }
 
@@ -45,11 +53,11 @@ std::shared_ptr<const Pipeline> Transform::pipeline_for(const Outline& outline) 
   const bool is_settled = problem_.expected_points > 0 || chosen_for_ == outline;
   if (pipeline_ && is_settled && !amend) return pipeline_;
   while (true) {
-    Method method = choose_method(problem_, outline, device_);
+    Method method = choose_method(reduced(problem_), outline, device_);
     if (amend) amend(method);
     if (pipeline_ && pipeline_->method() == method) return pipeline_;
     try {
-      return std::make_shared<Pipeline>(workshop_, problem_, method, device_.limits);
+      return std::make_shared<Pipeline>(workshop_, reduced(problem_), method, device_.limits);
     } catch (const Unsuited& unsuited) {
       device_.limits = unsuited.limits;
     }
@@ -111,9 +119,10 @@ void Transform::set_points(const GivenPoints& points, const GivenPoints& targets
   prepared_.reset();
   pipeline_ = prepared->pipeline;
   chosen_for_ = outline;
-  const std::array maps = maps_of(problem_, pipeline_->method(), clouds[0], clouds[1]);
+  const std::array maps = maps_of(reduced(problem_), pipeline_->method(), clouds[0], clouds[1]);
   for (int side = 0; side < 2; ++side) {
-    if (given[side].count > 0) pipeline_->gridder(side).sort(given[side], maps[side], prepared->sorted[side], queue);
+    if (given[side].count > 0)
+      pipeline_->gridder(side).sort(along(given[side], axes_of(problem_)), maps[side], prepared->sorted[side], queue);
   }
   prepared_ = std::move(prepared);
 }

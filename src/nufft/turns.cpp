@@ -24,9 +24,9 @@ struct Rate::Exact {
 
   void divide(std::uint64_t divisor) {
     Turn rest = 0;
-    for (auto limb = limbs.rbegin(); limb != limbs.rend(); ++limb) {
-      rest = rest << 64 | *limb;
-      *limb = static_cast<std::uint64_t>(rest / divisor);
+    for (std::size_t i = limbs.size(); i-- > 0;) {
+      rest = rest << 64 | limbs[i];
+      limbs[i] = static_cast<std::uint64_t>(rest / divisor);
       rest %= divisor;
     }
   }

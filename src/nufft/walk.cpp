@@ -161,7 +161,7 @@ void Walk::stage(const Actions& actions, const Index& first, const Index& count)
   std::vector<std::function<void()>> jobs;
   if (actions.stage) jobs.emplace_back([&] { actions.stage(point, slot); });
   jobs.emplace_back([&] {
-    builder.store(keys_, slot, builder.number(key_of(point), Type::i32));
+    builder.store(keys_, slot, builder.number(key_of(point) + 1, Type::i32));
     stage_side(pencils.lanes, lane_weights_, slot * staging.lanes, point, 0);
   });
   if (staging.rows > 0)
@@ -188,7 +188,8 @@ Walk::Weights Walk::weights_of(const Index& slot) {
   return weights;
 }
 
-// The inner loop is over points with one key, and does nothing else. A key of -1 follows the last point.
+// The inner loop is over points with one key, and does nothing else. Staged keys count from 1, and a 0 follows
+// the last. So the loops also end in the lanes beyond the work group, which lavapipe runs with loads that give 0.
 void Walk::visit_staged(const Actions& actions, const ir::Variable& held) {
   const int depth = pencils.depth.size;
   const auto integer = [&](const Index& value) { return builder.number(value, Type::i32); };
@@ -201,7 +202,8 @@ void Walk::visit_staged(const Actions& actions, const ir::Variable& held) {
     slot.set(own + 1);
   };
   const auto visit_key = [&] {
-    const Index key = builder.index(next.get(), {0, pencils.keys() - 1});
+    const Number staged = next.get();
+    const Index key = builder.index(staged, {1, pencils.keys()}) - 1;
     const Index gap = builder.within(key - held.index(), {-pencils.keys(), pencils.keys() + depth});
     builder.when(integer(gap) != integer(0), [&] {
       builder.comment("Move the patch.");
@@ -209,9 +211,9 @@ void Walk::visit_staged(const Actions& actions, const ir::Variable& held) {
       actions.move(slides, builder.index(select(slides, integer(gap), integer(depth)), {1, depth}), key);
       held.set(key);
     });
-    builder.loop([&] { return !(next.get() != integer(key)); }, visit_point);
+    builder.loop([&] { return !(next.get() != staged); }, visit_point);
   };
-  builder.loop([&] { return next.get() != integer(-1); }, visit_key);
+  builder.loop([&] { return next.get() != integer(0); }, visit_key);
 }
 
 void Walk::run(const Actions& actions) {
@@ -229,7 +231,7 @@ void Walk::run(const Actions& actions) {
     const Index count = builder.within(min(end - first, staging.points), {1, staging.points});
     builder.comment("Stage some points, with their weights.");
     stage(actions, first, count);
-    builder.store(keys_, count, builder.number(Index(-1), Type::i32), thread < 1);
+    builder.store(keys_, count, builder.number(Index(0), Type::i32), thread < 1);
     builder.barrier();
     visit_staged(actions, held);
     builder.barrier();

@@ -24,7 +24,7 @@ Problem round_trip_for(const Convolution& convolution, const std::vector<Padding
 std::vector<Padding> paddings_of(const Problem& round_trip);
 
 // The fastest by the cost model.
-Plan plan_convolution(const Convolution& convolution, const Limits& limits);
+Plan plan_convolution(const Convolution& convolution, const Limits& device);
 
 // Its plan must have the round trip's methods.
 Problem filter_problem(const Convolution& convolution, const Plan& round_trip);

@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "api/nufft.hpp"
+#include "check/nufft_trial.hpp"
 #include "conformance/every_device.hpp"
 #include "support/draw.hpp"
 #include "support/draw_nufft.hpp"
@@ -24,6 +26,14 @@ TEST_P(NonUniform, DrawnProblemsAndPatchesMatch) {
               return nufft_failure(
                   dice, device(), draw_nufft(dice, is_played() ? 600 : 30000, is_played() ? 6 : 14, limits().has_fp64));
             });
+}
+
+TEST_P(NonUniform, AWorkGroupThatEndsWithinASubgroupMatches) {
+  const NufftCase item{{.modes = {6, 5}, .rank = 2, .tolerance = 1e-2}, 300};
+  loom::Nufft nufft(device(), item.problem);
+  nufft.handle()->transform.amend = [](nufft::Method& method) { method.points.patch.lanes = 5; };
+  EXPECT_LE(check::nufft_error(device(), nufft, {.nufft = item}), 2e-2);
+  EXPECT_THAT(nufft.explain(), ::testing::HasSubstr("of 10 threads"));
 }
 
 TEST_P(NonUniform, SmallVolumesMatchAtTheFinestTolerances) {

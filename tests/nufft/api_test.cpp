@@ -123,8 +123,9 @@ TEST(NufftApi, Type3RefusesAnEnormousGridWithItsSize) {
   loom::Nufft nufft(cpu, {.type = 3, .rank = 2, .precision = fp64});
   for (const double far : {1e5, 1e308}) {
     const Doubles x(cpu, {-far, far});
-    EXPECT_THAT(error_of([&] { nufft.set_points(loom::Points::of(x, x), loom::Points::of(x, x)); }),
-                AllOf(StartsWith("out_of_memory: the fine grid needs at least"), HasSubstr("narrower ranges")));
+    EXPECT_THAT(
+        error_of([&] { nufft.set_points(loom::Points::of(x, x), loom::Points::of(x, x)); }),
+        AllOf(StartsWith("out_of_memory: the fine grid needs"), HasSubstr(" bytes"), HasSubstr("narrower ranges")));
   }
 }
 
@@ -181,6 +182,22 @@ TEST(NufftApi, SpreadingAloneAndItsCorrectionsMakeATransform) {
     for (const std::complex<double> value : values.to_vector())
       EXPECT_LT(std::abs(value - std::complex(2.0, 3.0)), 2e-4);
   }
+}
+
+TEST(NufftApi, SpreadingAloneReachesTheLeastTolerancesWithItsDefaults) {
+  for (const auto& [precision, tolerance] : {std::pair(loom::Precision::fp32, 1e-6), std::pair(fp64, 1e-14)}) {
+    const loom::NufftProblem problem{
+        .modes = {32, 32, 32}, .tolerance = tolerance, .precision = precision, .skips_fft = true};
+    EXPECT_EQ(error_of([&] { loom::Nufft(loom::Device("cpu"), problem); }), "no error");
+  }
+}
+
+TEST(NufftApi, AnAxisWithOneModeHasOneCell) {
+  const loom::Device cpu("cpu");
+  const NufftCase item{{.modes = {1, 500, 1}, .rank = 3}, 50};
+  loom::Nufft nufft(cpu, item.problem);
+  EXPECT_LE(check::nufft_error(cpu, nufft, {.nufft = item}), 2e-6);
+  EXPECT_THAT(nufft.info().grid, ::testing::ElementsAre(1, ::testing::Gt(500), 1));
 }
 
 TEST(NufftApi, ANanInOneVectorLeavesTheOthersAlone) {

@@ -29,13 +29,11 @@ TEST(Bell, AliasesNoMoreThanItSaysAtAnyFrequency) {
       EXPECT_NEAR(prolate.correction(0.5 / upsampling) / bell.gain(), 1, 0.3);
       constexpr int offsets = 41;
       double most = 0;
-      double most_mean = 0;
       for (int step = 0; step <= 30; ++step) {
         const double frequency = step / 60.0 / upsampling;
         const double correction = prolate.correction(frequency);
         EXPECT_NEAR(value_at(corrections, 8 * std::pow(upsampling * frequency, 2) - 1) / correction, 1,
                     bell.aliasing() / 4);
-        double squares = 0;
         for (int i = 0; i < offsets; ++i) {
           const long double z = 2.0L * i / (offsets - 1) - 1;
           std::complex<long double> sum = 0;
@@ -44,13 +42,10 @@ TEST(Bell, AliasesNoMoreThanItSaysAtAnyFrequency) {
           }
           const auto error = static_cast<double>(std::abs(sum * static_cast<long double>(correction) - 1.0L));
           most = std::max(most, error);
-          squares += error * error;
         }
-        most_mean = std::max(most_mean, std::sqrt(squares / offsets));
       }
-      EXPECT_LE(most, bell.most_aliasing());
-      EXPECT_LE(most_mean, bell.aliasing());
-      EXPECT_GE(most, bell.aliasing() / 4);
+      EXPECT_LE(most, bell.aliasing());
+      EXPECT_GE(most, bell.aliasing() / 6);
     }
   }
 }

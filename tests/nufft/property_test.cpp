@@ -65,27 +65,36 @@ TEST(Nufft, EveryToleranceIsMetInEveryTypeRankAndPrecision) {
   }
 }
 
-TEST(Nufft, TheCornerModeAloneMeetsTheTolerance) {
+// Along the diagonal, the axes have the same errors.
+TEST(Nufft, TheCornerModeMeetsTheToleranceAtEverySinglePoint) {
   const loom::Device cpu("cpu");
   for (int digits = 1; digits <= 20; ++digits) {
     for (int rank = 1; rank <= 3; ++rank) {
-      const bool is_single = digits > 14;
-      const NufftCase item{{.type = 2,
-                            .modes = std::vector<std::int64_t>(rank, std::array{8000, 90, 20}[rank - 1]),
-                            .rank = rank,
-                            .tolerance = std::pow(10.0, is_single ? 14 - digits : -digits),
-                            .precision = is_single ? loom::Precision::fp32 : loom::Precision::fp64},
-                           5000};
-      const check::PointLists points = item.coordinates(false, digits);
-      check::Complexes modes(item.count(false));
-      modes.front() = 1;
-      loom::Nufft nufft(cpu, item.problem);
-      nufft.set_points(check::PointBuffers(cpu, item, points).points);
-      std::vector<char> values = item.bytes_of(check::Complexes(item.points), true);
-      nufft.launch({.input = item.bytes_of(modes, false).data(), .output = values.data()});
-      EXPECT_LE(check::DirectSums(item, points, {}, modes, false, 200).error_of(item.values_in(values, true)),
-                2 * item.problem.tolerance)
-          << describe(item);
+      for (const int type : {2, 3}) {
+        const bool is_single = digits > 14;
+        NufftCase item{{.type = type,
+                        .modes = std::vector<std::int64_t>(type == 2 ? rank : 0, std::array{8000, 90, 20}[rank - 1]),
+                        .rank = rank,
+                        .tolerance = std::pow(10.0, is_single ? 14 - digits : -digits),
+                        .precision = is_single ? loom::Precision::fp32 : loom::Precision::fp64},
+                       300};
+        const check::PointLists points(rank, item.coordinates(false, digits).front());
+        const check::PointLists targets(type == 3 ? rank : 0, {-6, 6});
+        item.targets = type == 3 ? 2 : 0;
+        check::Complexes corner(item.count(false));
+        corner.front() = 1;
+        loom::Nufft nufft(cpu, item.problem);
+        nufft.set_points(check::PointBuffers(cpu, item, points).points, check::PointBuffers(cpu, item, targets).points);
+        const std::vector<char> input = item.bytes_of(corner, false);
+        std::vector<char> output = item.bytes_of(check::Complexes(item.points), true);
+        const loom::Launch launch{.input = input.data(), .output = output.data()};
+        type == 2 ? nufft.launch(launch) : nufft.launch_adjoint(launch);
+        const check::Complexes values = item.values_in(output, true);
+        const check::DirectSums sums(item, points, targets, corner, type == 3, item.points);
+        double most = 0;
+        for (std::size_t i = 0; i < values.size(); ++i) most = std::max(most, std::abs(values[i] - sums.values[i]));
+        EXPECT_LE(most, 2 * item.problem.tolerance) << describe(item);
+      }
     }
   }
 }

@@ -122,8 +122,8 @@ template <class Value, class Get, class... Arguments>
 std::vector<Value> query_list(Get get, Arguments... arguments) {
   std::size_t bytes = 0;
   if (get(arguments..., 0, nullptr, &bytes) != CL_SUCCESS || bytes == 0) return {};
-  std::vector<Value> values((bytes - 1) / sizeof(Value) +
-                            1);  // NOLINT(bugprone-sizeof-expression): it may be a pointer
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
+  std::vector<Value> values((bytes - 1) / sizeof(Value) + 1);
   if (get(arguments..., bytes, values.data(), nullptr) != CL_SUCCESS) return {};
   return values;
 }
