@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
-MOST_JOINED = 24
+MOST_JOINED = 60
 FINDING = re.compile(r"^(/[^:\n]+):\d+:\d+: (?:error|warning):", re.MULTILINE)
 MEMBER = re.compile(r'^#include "(.+)"$', re.MULTILINE)  # of a unit that the build has joined
 
@@ -31,6 +31,9 @@ class Kind:
     suffix: str
     flags: tuple[str, ...]
     unit: Path | None  # in which the build has joined them
+
+
+Groups = dict[Kind, list[Path]]
 
 
 def kinds_of(build: Path) -> dict[Path, Kind]:
@@ -50,19 +53,45 @@ def findings(file: Path, kind: Kind) -> str:
     return "" if result.returncode == 0 else result.stdout or f"clang-tidy failed on {file}\n"
 
 
-def check(files: list[Path], kind: Kind) -> str:
-    if len(files) <= 1:
-        return "".join(findings(file, kind) for file in files)
+def joined_findings(files: list[Path], kind: Kind) -> str:
     with tempfile.TemporaryDirectory() as folder:
         joined = Path(folder) / f"joined{kind.suffix}"
         joined.write_text("".join(f'#include "{file}"  // NOLINT\n' for file in files))
-        output = findings(joined, kind)
+        return findings(joined, kind)
+
+
+def check(files: list[Path], kind: Kind) -> str:
+    if len(files) <= 1:
+        return "".join(findings(file, kind) for file in files)
+    output = joined_findings(files, kind)
     if not output:
         return ""
     named = set(FINDING.findall(output))
     suspects = [file for file in files if str(file) in named] or files
     rest = [file for file in files if file not in suspects]
     return "".join(findings(file, kind) for file in suspects) + check(rest, kind)
+
+
+def bundled(groups: Groups) -> list[Groups]:
+    """The library's folders each have their own namespace, so several can be one unit. src/api opens its own."""
+    bundles: list[Groups] = []
+    filling: dict[tuple[str, ...], Groups] = {}
+    for kind, files in groups.items():
+        if kind.unit is None or "src" not in kind.folder.parts[-3:-1] or kind.folder.name == "api":
+            bundles.append({kind: files})
+            continue
+        if kind.flags not in filling or sum(map(len, [files, *filling[kind.flags].values()])) > MOST_JOINED:
+            filling[kind.flags] = {}
+            bundles.append(filling[kind.flags])
+        filling[kind.flags][kind] = files
+    return bundles
+
+
+def check_bundle(bundle: Groups) -> str:
+    all_files = [file for files in bundle.values() for file in files]
+    if len(bundle) > 1 and not joined_findings(all_files, next(iter(bundle))):
+        return ""
+    return "".join(check(files, kind) for kind, files in bundle.items())
 
 
 def main() -> int:
@@ -73,19 +102,15 @@ def main() -> int:
     arguments = parser.parse_args()
 
     kinds = kinds_of(arguments.build)
-    groups: dict[Kind, list[Path]] = defaultdict(list)
+    groups: Groups = defaultdict(list)
     for file in arguments.files:
         # Code that needs a toolkit which this machine lacks is not in the build.
         if file.absolute() in kinds:
             groups[kinds[file.absolute()]].append(file.absolute())
-    units = [
-        (files[first : first + MOST_JOINED], kind)
-        for kind, files in groups.items()
-        for first in range(0, len(files), MOST_JOINED)
-    ]
-    units.sort(key=lambda unit: -sum(file.stat().st_size for file in unit[0]))
+    bundles = bundled(groups)
+    bundles.sort(key=lambda bundle: -sum(file.stat().st_size for files in bundle.values() for file in files))
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        output = "".join(pool.map(lambda unit: check(*unit), units))
+        output = "".join(pool.map(check_bundle, bundles))
     print(output, end="")
     return 1 if output else 0
 

@@ -80,8 +80,8 @@ class Locator {
 
   ir::Pair factor() {
     builder_.comment("The phase.");
-    Words phase = words_of(0);
-    for (int axis = 0; axis < gridding_.rank; ++axis) phase = sum(phase, turn_of(loaded_[axis], 2 * axis + 1));
+    Words phase = turn_of(loaded_[0], 1);
+    for (int axis = 1; axis < gridding_.rank; ++axis) phase = sum(phase, turn_of(loaded_[axis], 2 * axis + 1));
     Real size = 1;
     if (const std::optional<Bell>& bell = gridding_.corrected) {
       const Polynomial corrections = Prolate(*bell).corrections(gridding_.precision);

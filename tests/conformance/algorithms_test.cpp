@@ -16,8 +16,7 @@ INSTANTIATE_TEST_SUITE_P(Gpu, Algorithms, ::testing::ValuesIn(OnDevice::gpus), b
 
 // A third of them are convolutions.
 TEST_P(Algorithms, DrawnProblemsMatchWithPlannedAndForcedChoices) {
-  const bool compiles_slowly = is_played() && !device().name().starts_with("vulkan");
-  const int count = compiles_slowly ? 16 : is_played() ? 36 : 180;
+  const int count = compiles_slowly() ? 16 : is_played() ? 36 : 180;
   for_seeds(count, [&](check::Dice& dice) {
     // A handle of its own, so that threads do not clear one another's forced plans.
     const loom::Device own = as_device(api::device_behind(device().handle()));

@@ -27,6 +27,8 @@ class OnDevice : public ::testing::TestWithParam<const char*> {
   }
   // Whether the CPU only plays this GPU, and so is slow at it.
   [[nodiscard]] bool is_played() const { return is_played_; }
+  // Whether each kernel takes about a second, so that only long tests can afford many.
+  [[nodiscard]] bool compiles_slowly() const { return is_played_ && !device().name().starts_with("vulkan"); }
 
  private:
   std::optional<loom::Device> opened_;

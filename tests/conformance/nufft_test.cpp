@@ -18,10 +18,9 @@ using NonUniform = OnDevice;
 INSTANTIATE_TEST_SUITE_P(Gpu, NonUniform, ::testing::ValuesIn(OnDevice::gpus), by_name);
 
 TEST_P(NonUniform, DrawnProblemsAndPatchesMatch) {
-  const bool compiles_slowly = is_played() && !device().name().starts_with("vulkan");
-  for_seeds(compiles_slowly ? 1
-            : is_played()   ? 3
-                            : 48,
+  for_seeds(compiles_slowly() ? 1
+            : is_played()     ? 3
+                              : 48,
             [&](check::Dice& dice) {
               return nufft_failure(
                   dice, device(), draw_nufft(dice, is_played() ? 600 : 30000, is_played() ? 6 : 14, limits().has_fp64));

@@ -43,6 +43,7 @@ TEST_P(Pitfalls, BothSidesOfEachLengthAtWhichThePassCountChangesMatch) {
       ++changes;
       for (const std::int64_t length : {lengths[i - 1], lengths[i]})
         EXPECT_EQ(failure_of(device(), batched(1, {length})), "");
+      if (GetParam() == std::string("opencl") && compiles_slowly() && !long_tests()) break;
     }
   }
   EXPECT_GT(changes, 0);

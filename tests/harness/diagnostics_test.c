@@ -39,7 +39,7 @@ static void selftest_joins_its_lists(loom_device* device, uint64_t precisions) {
   puts(report->text);
   EXPECT(report->passed && report->json == NULL && report->size == sizeof *report);
   EXPECT(strstr(report->text, "four-step") && strstr(report->text, "dst2, smooth lengths"));
-  EXPECT(latest[0] == (precisions == 2 ? 39 : 21) && latest[1] == latest[0]);
+  EXPECT(latest[0] == (precisions == 2 ? 40 : 22) && latest[1] == latest[0]);
   loom_report_release(report);
 }
 

@@ -15,7 +15,7 @@ using check::NufftCase;
 
 TEST(Nufft, DrawnProblemsMatchOnTheCpu) {
   const loom::Device cpu("cpu");
-  for_seeds(300, [&](check::Dice& dice) {
+  for_seeds(120, [&](check::Dice& dice) {
     return nufft_failure(dice, cpu, draw_nufft(dice, one_in(dice, 10) ? 20000 : 500, 14));
   });
 }

@@ -13,7 +13,7 @@ namespace loomfft::test {
 inline Limits eager_to_chain(const Limits& device) {
   Limits limits = small_limits(400);
   limits.max_groups = device.max_groups;
-  limits.has_shuffles = false;
+  limits.has_shuffles = device.has_shuffles && device.subgroup == limits.subgroup;
   limits.has_fp64 = device.has_fp64;
   limits.has_int64 = device.has_int64;
   limits.fuses_fma = device.fuses_fma;
