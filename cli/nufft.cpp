@@ -143,6 +143,7 @@ void nufft(const std::string& device_name, const NufftArguments& arguments) {
                          .strength_layout = is_real ? loom::Layout::real : loom::Layout::interleaved,
                          .is_reproducible = arguments.is_reproducible,
                          .skips_fft = arguments.skips_fft,
+                         .skips_adjoint = !arguments.is_adjoint,
                          .upsampling = arguments.upsampling,
                          .batch_count = product(batch)});
   transform.set_points(points_in(upload(device, points, storage), points, precision),

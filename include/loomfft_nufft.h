@@ -41,6 +41,9 @@ typedef struct loom_nufft_problem {
   /* Nonzero makes type 1 only spread and type 2 only interpolate. `modes` is then the shape of the grid, which has the
    * strengths' layout. Cell l of n lies at -pi + 2 pi l / n. */
   int32_t skips_fft;
+  /* Nonzero gives up the adjoint. Less is compiled, and a GPU may then interpolate without sorting the points. */
+  int32_t skips_adjoint;
+  int32_t reserved;  /* zero */
   double upsampling; /* the fine grid over the modes, at least: 1.2 to 4. Zero has it chosen, or with skips_fft is 2 */
   int64_t batch_count; /* how many vectors a launch is expected to have; zero means 1 */
   /* Types 1 and 2: if not zero, the transform is planned for that many points at once, and setting points never

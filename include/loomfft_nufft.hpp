@@ -19,6 +19,7 @@ struct NufftProblem {
   Layout strength_layout = Layout::by_default;
   bool is_reproducible = false;
   bool skips_fft = false;
+  bool skips_adjoint = false;
   double upsampling = 0;
   std::int64_t batch_count = 1;
   std::int64_t expected_points = 0;
@@ -97,6 +98,7 @@ class Nufft {
     plain.strength_layout = static_cast<loom_layout>(problem.strength_layout);
     plain.is_reproducible = problem.is_reproducible ? 1 : 0;
     plain.skips_fft = problem.skips_fft ? 1 : 0;
+    plain.skips_adjoint = problem.skips_adjoint ? 1 : 0;
     plain.upsampling = problem.upsampling;
     plain.batch_count = problem.batch_count;
     plain.expected_points = problem.expected_points;

@@ -15,6 +15,7 @@ nufft::Problem read_nufft(const loom_nufft_problem* problem) {
   const std::optional<Layout> layout = read_layout(given.strength_layout, "strength_layout");
   if (layout == Layout::split)
     fail(Status::unsupported, "strength_layout is split: give interleaved or real strengths");
+  read_choice(given.reserved, 0, "reserved", "zero");
   nufft::Problem result{
       .type = given.type,
       .rank = given.rank,
@@ -27,6 +28,7 @@ nufft::Problem read_nufft(const loom_nufft_problem* problem) {
       .has_real_strengths = layout == Layout::real,
       .is_reproducible = given.is_reproducible != 0,
       .skips_fft = given.skips_fft != 0,
+      .skips_adjoint = given.skips_adjoint != 0,
       .upsampling = given.upsampling,
       .batch_count = given.batch_count != 0 ? given.batch_count : 1,
       .expected_points = given.expected_points};

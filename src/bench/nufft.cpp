@@ -21,7 +21,8 @@ std::vector<NufftRow> rows_for(std::int64_t points) {
   using enum loom::Precision;
   const auto item = [&](int type, int rank, double modes, loom::Precision precision, double tolerance) {
     const auto extent = std::llround(modes * std::pow(static_cast<double>(points) / usual_points, 1.0 / rank));
-    NufftCase made{{.type = type, .rank = rank, .tolerance = tolerance, .precision = precision}, points};
+    NufftCase made{{.type = type, .rank = rank, .tolerance = tolerance, .precision = precision, .skips_adjoint = true},
+                   points};
     if (type != 3) made.problem.modes.assign(rank, std::max<std::int64_t>(extent, 1));
     if (type == 3) std::tie(made.targets, made.reach) = std::pair(points, static_cast<double>(extent) / 2);
     return made;
@@ -42,11 +43,14 @@ std::vector<NufftRow> rows_for(std::int64_t points) {
   for (const NufftCase& one : {item(3, 3, 64, fp64, 1e-9), item(3, 2, 512, fp32, 1e-3), item(3, 1, 1e5, fp64, 1e-9)}) {
     rows.push_back({"type 3", one});
   }
-  // The peers have none of the first two.
+  // The peers have none of the first two, and cuFINUFFT has no adjoint.
   const NufftCase plain = item(1, 3, 128, fp64, 1e-6);
   rows.emplace_back(NufftRow{"options", plain}).item.problem.strength_layout = loom::Layout::real;
   rows.emplace_back(NufftRow{"options", plain}).item.problem.is_reproducible = true;
   rows.emplace_back(NufftRow{"options", item(1, 2, 1024, fp32, 1e-5)}).item.problem.batch_count = 4;
+  for (const NufftCase& one : {item(2, 2, 1024, fp32, 1e-5), item(2, 1, 1e6, fp64, 1e-9)}) {
+    rows.emplace_back(NufftRow{"options", one}).item.problem.skips_adjoint = false;
+  }
   return rows;
 }
 

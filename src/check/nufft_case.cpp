@@ -111,6 +111,7 @@ std::string describe(const NufftCase& item) {
   if (problem.mode_order == loom::ModeOrder::as_fft) text += ", in FFT order";
   if (item.is_real(true)) text += ", real";
   if (problem.is_reproducible) text += ", reproducible";
+  if (problem.skips_adjoint) text += ", no adjoint";
   if (problem.upsampling != 0) text += fmt::format(", upsampling {}", problem.upsampling);
   if (problem.expected_points != 0) text += fmt::format(", planned for {} points", problem.expected_points);
   if (problem.batch_count != 1) text += fmt::format(", {} vectors", problem.batch_count);

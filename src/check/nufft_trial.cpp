@@ -95,6 +95,7 @@ double nufft_error(const loom::Device& device, loom::Nufft& nufft, const Trial& 
   std::array<Complexes, 2> inputs;
   std::array<Complexes, 2> outputs;
   for (const bool is_adjoint : {false, true}) {
+    if (is_adjoint && item.problem.skips_adjoint) return error;
     const bool starts_at_points = item.starts_at_points(is_adjoint);
     const Complexes& input = inputs[is_adjoint ? 1 : 0] = item.values(starts_at_points, vectors, trial.seed);
     const Complexes& output = outputs[is_adjoint ? 1 : 0] = result_of(device, nufft, trial, input, is_adjoint);
@@ -144,6 +145,8 @@ void add_broad_nuffts(List& list) {
       2000);
   add(list, {.type = 1, .modes = {5001}, .tolerance = 1e-6, .sign = -1}, 5000, Scatter::far);
   add(list, {.type = 2, .modes = {300}, .tolerance = 1e-14, .precision = fp64}, 1000, Scatter::far);
+  add(list, {.type = 2, .modes = {700}, .tolerance = 1e-5, .skips_adjoint = true, .batch_count = 2}, 2000,
+      Scatter::edges);
   add(list, {.type = 3, .rank = 1, .tolerance = 1e-10, .precision = fp64}, 1000);
   add(list, {.type = 3, .rank = 2, .tolerance = 1e-4, .sign = -1}, 1000);
 }

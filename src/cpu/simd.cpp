@@ -11,9 +11,8 @@
 #include "core/numbers.hpp"
 #include "core/roots.hpp"
 #include "cpu/convert.hpp"
+#include "cpu/targets.hpp"
 
-// Vectors without a fixed size cannot be members of Complex, and SSSE3 is not worth its code.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd.cpp"
 #include <hwy/foreach_target.h>

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-// As for the transforms.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "cpu/targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nufft/box.cpp"
 #include <hwy/foreach_target.h>

@@ -1,4 +1,4 @@
-// Sorts points, and spreads from them to a grid or interpolates back. There is one kind for GPUs and one for the CPU.
+// Sorts points, and spreads from them to a grid or interpolates back. There are two kinds for GPUs and one for the CPU.
 #pragma once
 
 #include <functional>
@@ -81,12 +81,13 @@ class Gridder {
   // Into memory that `sorted` has already. There is a point, and all are finite. It waits until it is done.
   virtual void sort(const Coordinates& points, const AxisMaps& maps, Sorted& sorted, void* queue) const = 0;
 
-  // It writes every cell.
+  // Only in the directions that the gridding may take. Spreading writes every cell.
   virtual void spread(runtime::Commands& commands, const Sorted& sorted, const Vectors& vectors) const = 0;
   virtual void interpolate(runtime::Commands& commands, const Sorted& sorted, const Vectors& vectors) const = 0;
 };
 
-std::unique_ptr<const Gridder> gpu_gridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits);
+std::unique_ptr<const Gridder> patch_gridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits);
+std::unique_ptr<const Gridder> gather_gridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits);
 std::unique_ptr<const Gridder> cpu_gridder(const Gridding& gridding);
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
@@ -96,7 +97,9 @@ struct Priced {
   double cycles;
   Patch patch{};
 };
-Priced cheapest_patch(const Gridding& gridding, double points, bool mostly_spreads, const Limits& limits);
+Priced cheapest_patch(const Gridding& gridding, double points, const Limits& limits);
+double sorting_cycles(const Gridding& gridding, double points, const Limits& limits);
+double gather_cycles(const Gridding& gridding, double points, const Limits& limits);
 double cpu_cycles(const Gridding& gridding, double points, const Limits& limits);
 
 }  // namespace loomfft::nufft

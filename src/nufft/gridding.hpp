@@ -36,9 +36,17 @@ struct Gridding {
   bool has_phases = false;
   std::optional<Bell> corrected{};
   bool is_reproducible = false;
+  // The transform's direction. Its adjoint has the other.
+  bool spreads = true;
+  bool has_adjoint = true;
   std::int64_t batch = 1;  // the most vectors at a time
-  Patch patch{};           // on a GPU
+  // On a GPU, a patch follows the sorted points. Or they stay as they are, and each gathers its own cells.
+  Patch patch{};
+  bool gathers = false;
   bool operator==(const Gridding&) const = default;
+
+  [[nodiscard]] bool may_spread() const { return spreads || has_adjoint; }
+  [[nodiscard]] bool may_interpolate() const { return !spreads || has_adjoint; }
 
   [[nodiscard]] int real_bytes() const { return bytes_of(native_storage(precision)); }
   // The reals of a cell, and the bytes of a cell and of a point's value.

@@ -12,7 +12,7 @@ class Items {
       : builder("loomfft_" + name, item_threads(limits)), most_(most) {
     const ir::Index first = builder.scalar("first_group", {0, most / builder.threads()});
     count = builder.scalar("items", {0, most});
-    group = first + builder.group(std::min<std::int64_t>(limits.max_groups, INT32_MAX));
+    group = first + builder.group(most_groups(limits));
   }
 
   ir::Kernel finish(std::string summary) && {

@@ -14,13 +14,12 @@ namespace loomfft::nufft {
 // ---- Kernels with a thread for each item. Their first two scalars are the launch's first group and the items. ----
 
 inline int item_threads(const Limits& limits) { return std::min(limits.max_threads, 256); }
+inline std::int64_t most_groups(const Limits& limits) { return std::min<std::int64_t>(limits.max_groups, INT32_MAX); }
 
 // words; words in all. An item is cleared_words of them.
 inline constexpr int cleared_words = 8;
 ir::Kernel clear_kernel(const Limits& limits);
 
-// What the next two take as `maps`.
-std::vector<std::uint32_t> table_of(const AxisMaps& maps, const Gridding& gridding);
 // Each axis's coordinates, maps, counts, keys, ranks; each axis's stride. A point gets its sorting key, and a rank
 // among those with that key by counting them.
 ir::Kernel count_kernel(const Gridding& gridding, const Limits& limits);
@@ -30,7 +29,11 @@ ir::Kernel record_kernel(const Gridding& gridding, const Limits& limits);
 // keys, ranks, each key's start, order.
 ir::Kernel place_kernel(const Limits& limits);
 // source, target; stride. Item i is source[i stride].
-ir::Kernel sample_kernel(const Limits& limits);
+ir::Kernel sample_kernel(ir::Type type, const Limits& limits);
+
+// Each axis's coordinates, maps, values, grid; each axis's stride, the vectors. It interpolates at unsorted points. Its
+// limits are Gather::limits.
+ir::Kernel gather_kernel(const Gridding& gridding, const Limits& limits);
 
 // One pass of a stable sort, whose items are runs of points. The table has each digit's count, or start, for each run.
 inline constexpr int digit_bits = 4;

@@ -15,6 +15,8 @@ namespace {
 // What the grids of one batch may take, unless it has only a few.
 constexpr double batch_bytes = 128 << 20;
 constexpr double few_vectors = 4;
+// Points are taken to serve four launches.
+constexpr double sorting_share = 0.25;
 
 // Up, to so many significant bits.
 double rounded_up(double x, int bits) {
@@ -143,7 +145,7 @@ class Chooser {
                       .rank = problem_.rank,
                       .has_real_values = problem_.has_real_strengths,
                       .has_phases = problem_.type == 3,
-                      .is_reproducible = problem_.is_reproducible};
+                      .has_adjoint = !problem_.skips_adjoint};
     double bytes = 0;
     for (const Grid& grid : grids) bytes += product_of(grid.sizes) * gridding.cell_bytes();
     if (!(bytes >= least_bytes_) || !smallest_)
@@ -167,13 +169,20 @@ class Chooser {
   }
 
   // For one vector.
-  double price(Gridding& gridding, const Grid& grid, double points, bool mostly_spreads) {
+  double price(Gridding& gridding, const Grid& grid, double points, bool spreads) {
     std::ranges::copy(grid.sizes, gridding.extents.begin());
     gridding.bell = grid.bell;
+    gridding.spreads = spreads;
+    // Interpolation sums in one order anyway.
+    gridding.is_reproducible = problem_.is_reproducible && gridding.may_spread();
     if (limits_.worker == TileWorker::vector_loop) return cpu_cycles(gridding, points, limits_);
-    const Priced priced = cheapest_patch(gridding, points, mostly_spreads, limits_);
-    gridding.patch = priced.patch;
-    return priced.cycles;
+    const Priced sorted = cheapest_patch(gridding, points, limits_);
+    const double unsorted = gridding.may_spread() ? never : gather_cycles(gridding, points, limits_);
+    const double sorting =
+        sorting_share * sorting_cycles(gridding, points, limits_) / static_cast<double>(gridding.batch);
+    gridding.gathers = unsorted < sorted.cycles + sorting;
+    gridding.patch = gridding.gathers ? Patch() : sorted.patch;
+    return std::min(unsorted, sorted.cycles + sorting);
   }
 
   // Each axis has fewer lines to transform than the one before. A long one takes two passes.

@@ -148,7 +148,12 @@ Staging staging_of(const Gridding& gridding, bool spreads, const Limits& limits)
   return staging;
 }
 
-Priced cheapest_patch(const Gridding& gridding, double points, bool mostly_spreads, const Limits& limits) {
+// On an H100, 10^7 points took 0.8 to 2 ms more than a copy of them, nearly all in accesses to random places.
+double sorting_cycles(const Gridding& gridding, double points, const Limits& limits) {
+  return 10 * limits.launch_cycles + points * (130 + 130 * gridding.rank) / limits.bytes_per_cycle / limits.units;
+}
+
+Priced cheapest_patch(const Gridding& gridding, double points, const Limits& limits) {
   const bool has_atomics = gridding.precision == Precision::fp32 ? limits.accumulates_fp32 : limits.accumulates_fp64;
   const double chunk_points = std::max(chunk_share * static_cast<double>(limits.cache_bytes) /
                                            static_cast<double>(gridding.batch * gridding.value_bytes()),
@@ -159,13 +164,14 @@ Priced cheapest_patch(const Gridding& gridding, double points, bool mostly_sprea
     tried.patch = patch;
     const Pencils pencils(tried);
     if (std::max(pencils.keys(), pencils.sorting_keys()) > most_numbered) return;
-    const double own = cycles_of(tried, points, mostly_spreads, limits);
+    const double own = cycles_of(tried, points, gridding.spreads, limits);
     if (own >= best.cycles) return;
-    const double both = std::lerp(own, cycles_of(tried, points, !mostly_spreads, limits), adjoint_share);
+    const double both =
+        gridding.has_adjoint ? std::lerp(own, cycles_of(tried, points, !gridding.spreads, limits), adjoint_share) : own;
     if (both < best.cycles) best = {both, patch};
   };
   for (Patch patch : shapes_of(gridding, limits)) {
-    patch.is_coloured = gridding.is_reproducible || !has_atomics;
+    patch.is_coloured = gridding.may_spread() && (gridding.is_reproducible || !has_atomics);
     for (patch.vectors = 1; patch.vectors <= std::min<std::int64_t>(gridding.batch, 8); ++patch.vectors) {
       consider(patch);
       if (patch.is_coloured || points <= chunk_points || points > 64 * chunk_points) continue;

@@ -57,7 +57,8 @@ Pipeline::Pipeline(const Workshop& workshop, const Problem& problem, const Metho
       method_(method),
       modes_(method.targets ? method.points.extents : problem.modes) {
   const auto make = [&](const Gridding& gridding) {
-    return workshop.is_gpu() ? gpu_gridder(workshop, gridding, limits) : cpu_gridder(gridding);
+    if (!workshop.is_gpu()) return cpu_gridder(gridding);
+    return (gridding.gathers ? gather_gridder : patch_gridder)(workshop, gridding, limits);
   };
   gridders_[0] = make(method.points);
   if (method.targets) gridders_[1] = make(*method.targets);
@@ -71,6 +72,7 @@ void Pipeline::plan_transforms(const Workshop& workshop) {
   corrections_ = (is_single ? upload_corrections<float> : upload_corrections<double>)(device_, grid, modes_,
                                                                                       problem_.has_fft_order);
   for (const bool to_modes : {true, false}) {
+    if (problem_.skips_adjoint && to_modes != (problem_.type == 1)) continue;
     const int sign = to_modes == (problem_.type == 1) ? problem_.sign : -problem_.sign;
     loom::Problem fft{.axes = {{.extent = grid.batch, .kind = loom::AxisKind::batch}},
                       .precision = is_single ? loom::Precision::fp32 : loom::Precision::fp64,
@@ -114,7 +116,7 @@ std::int64_t Pipeline::scratch_bytes(const std::array<Sorted, 2>& sorted, std::i
   std::int64_t rest = 0;
   for (int side = 0; side < 2; ++side) {
     if (gridders_[side]) rest = std::max(rest, gridders_[side]->scratch_bytes(sorted[side].count));
-    if (to_modes_) rest = std::max(rest, (side == 0 ? to_modes_ : to_grid_)->plan().scratch_bytes(batch));
+    if (const auto& fft = side == 0 ? to_modes_ : to_grid_) rest = std::max(rest, fft->plan().scratch_bytes(batch));
   }
   return offsets_of(batch).rest + rest;
 }
@@ -172,7 +174,7 @@ std::string Pipeline::explain() const {
   std::string text = explain_side("points", method_.points, *gridders_[0]);
   if (method_.targets) text += explain_side("targets", *method_.targets, *gridders_[1]);
   text += fmt::format("vectors at a time: {}\n", method_.points.batch);
-  if (!to_modes_) return text;
+  if (problem_.skips_fft) return text;
   return text + "\nThe uniform transform:\n" + plan::explain((problem_.type == 1 ? to_modes_ : to_grid_)->plan());
 }
 

@@ -29,6 +29,7 @@ struct Problem {
   bool has_real_strengths = false;
   bool is_reproducible = false;
   bool skips_fft = false;
+  bool skips_adjoint = false;
   double upsampling = 0;
   std::int64_t batch_count = 1;
   std::int64_t expected_points = 0;

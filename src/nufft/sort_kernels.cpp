@@ -94,12 +94,12 @@ ir::Kernel place_kernel(const Limits& limits) {
   });
 }
 
-ir::Kernel sample_kernel(const Limits& limits) {
+ir::Kernel sample_kernel(Type type, const Limits& limits) {
   Items items("sample", limits);
   ir::Builder& builder = items.builder;
-  const int source = builder.buffer("source", Type::i32, Space::read_only);
-  const int target = builder.buffer("target", Type::i32, Space::global);
-  const Index stride = builder.scalar("stride", {1, most_numbered});
+  const int source = builder.buffer("source", type, Space::read_only);
+  const int target = builder.buffer("target", type, Space::global);
+  const Index stride = builder.scalar("stride", {1, max_elements});
   return std::move(items).each("Packs numbers that lie apart.", [&](const Index& item) {
     builder.store(target, item, builder.load_number(source, item * stride));
   });
@@ -129,7 +129,7 @@ ir::Kernel digit_place_kernel(const Limits& limits) {
 ir::Kernel survey_kernel(Precision precision, const Limits& limits) {
   const int threads = item_threads(limits);
   const int subgroup = limits.has_shuffles ? limits.subgroup : 0;
-  constexpr int most_groups = 1 << 16;
+  constexpr int widest = 1 << 16;
   ir::Builder builder("loomfft_survey", threads, subgroup);
   const Type real = ir::real_type(precision);
   const int coordinates = builder.buffer("coordinates", real, Space::read_only);
@@ -138,8 +138,8 @@ ir::Kernel survey_kernel(Precision precision, const Limits& limits) {
       builder.buffer("words", Type::u32, Space::shared, ir::Collectives::scratch_words(threads, subgroup, real));
   const Index points = builder.scalar("points", {0, most_numbered});
   const Index stride = builder.scalar("stride", {0, max_elements});
-  const Index step = builder.scalar("groups", {1, most_groups}) * threads;
-  const Index group = builder.group(most_groups);
+  const Index step = builder.scalar("groups", {1, widest}) * threads;
+  const Index group = builder.group(widest);
   const Index thread = builder.thread();
 
   constexpr std::array ops{Operator::min, Operator::max, Operator::min};

@@ -148,6 +148,9 @@ std::int64_t Transform::scratch_bytes(std::optional<std::int64_t> vectors) const
 void Transform::launch(const exec::Launch& launch, bool is_adjoint) const {
   runtime::Device& device = *workshop_.device;
   check_submission(device, launch.submission);
+  if (is_adjoint && problem_.skips_adjoint) {
+    fail(Status::invalid_argument, "the transform was made with skips_adjoint: make it without, to launch its adjoint");
+  }
   const Pipeline& pipeline = *prepared()->pipeline;
   const std::array<Sorted, 2>& sorted = prepared_->sorted;
   const std::int64_t vectors = checked_vectors(launch.batch_count);

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "ir/reals.hpp"
+#include "nufft/taps.hpp"
 
 namespace loomfft::nufft {
 
@@ -11,32 +12,6 @@ using ir::Number;
 using ir::Real;
 using ir::Space;
 using ir::Type;
-
-namespace {
-
-// A tap and its mirror image share their even and their odd part.
-std::vector<Real> values_at(const std::vector<Polynomial>& taps, const Real& offset) {
-  std::vector<Real> values(taps.size());
-  const Real square = offset * offset;
-  for (std::size_t tap = 0; 2 * tap < taps.size(); ++tap) {
-    std::array<Real, 2> parts;
-    for (std::size_t power = taps[tap].size(); power-- > 0;) {
-      parts[power % 2] = parts[power % 2] * square + taps[tap][power];
-    }
-    values[taps.size() - 1 - tap] = neg_mul_add(parts[1], offset, parts[0]);
-    values[tap] = mul_add(parts[1], offset, parts[0]);
-  }
-  return values;
-}
-
-// index % period, for an index below twice that.
-Index wrapped(ir::Builder& builder, const Index& index, std::int64_t period) {
-  if (index.is_constant()) return index % period;
-  const Number own = builder.number(index, Type::i32);
-  return builder.index(select(index < period, own, builder.number(index - period, Type::i32)), {0, period - 1});
-}
-
-}  // namespace
 
 Walk::Walk(const std::string& name, const Gridding& of, bool spreads, const Limits& limits, int copies)
     : gridding(of),
@@ -61,7 +36,7 @@ Walk::Walk(const std::string& name, const Gridding& of, bool spreads, const Limi
   share_size = builder.scalar("share_size", {1, largest_share});
   all_points_ = builder.scalar("all_points", {0, most_numbered});
   vectors_ = builder.scalar("vectors", {1, of.batch});
-  const Index group = builder.group(std::min<std::int64_t>(limits.max_groups, INT32_MAX));
+  const Index group = builder.group(most_groups(limits));
   copy = copies > 1 ? group % copies : 0;
   block = blocks > 1 ? group / copies % blocks : 0;
   share = group / (copies * blocks);

@@ -48,6 +48,21 @@ void split(Array& array, Dim dim, const Dims& digits, const Extents& extents) {
   array.dims = algebra::dims_after(array.dims, Remap{{dim}, digits});
 }
 
+// A dimension that is not yet padded, or already cropped, fits in the place of the whole one.
+Array narrowed(Array array, const Dims& dims, std::span<const Step> steps, const Extents& extents) {
+  for (const Step& step : steps) {
+    const auto* fold = std::get_if<Fold>(&step);
+    if (fold == nullptr || fold->wide.size() != 1 || fold->narrow.size() != 1) continue;
+    const Dim wide = fold->wide.front();
+    const Dim narrow = fold->narrow.front();
+    if (wide != part && narrow != part && extents[narrow] <= extents[wide] && algebra::contains(dims, narrow) &&
+        algebra::contains(array.dims, wide) && !algebra::contains(array.dims, narrow)) {
+      split(array, wide, {narrow}, extents);
+    }
+  }
+  return array;
+}
+
 // Whether every number of `kept` is one of `storage` too.
 bool holds(Storage storage, Storage kept) {
   const auto rank = [](Storage of) { return std::array{1, 1, 2, 4, 5, 0, 0, 3}[static_cast<std::size_t>(of)]; };
@@ -170,8 +185,10 @@ void Buffers::add_inner_cuts(std::vector<Array> homes, bool is_round_trip) {
   }
   for (std::size_t i = 1; i < cuts_.size(); ++i) {
     cuts_[i].exponent = exponent_at(cuts_[i].step, steps, extents, is_round_trip);
-    std::ranges::copy_if(homes, std::back_inserter(cuts_[i].homes),
-                         [&](const Array& home) { return std::ranges::is_permutation(home.dims, cuts_[i].dims); });
+    for (const Array& whole : homes) {
+      const Array home = narrowed(whole, cuts_[i].dims, steps, extents);
+      if (std::ranges::is_permutation(home.dims, cuts_[i].dims)) cuts_[i].homes.push_back(home);
+    }
   }
 }
 

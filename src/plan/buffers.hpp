@@ -18,7 +18,7 @@ struct Assignment {
   std::vector<std::optional<Links>> links{};
 };
 
-// Between passes, the tensor lies in the output wherever it has that shape and loses no digits there, with every
+// Between passes, the tensor lies in the output wherever it fits in that shape and loses no digits there, with every
 // element already in the place that the final merges will give it. So the first pass does all the reordering, and the
 // later ones work in place. Failing that it lies in the input, if that may be written, and otherwise in scratch.
 class Buffers {

@@ -142,41 +142,40 @@ std::vector<Padding> paddings_of(const Problem& round_trip) {
 // Blocks may pay only if every axis has them, so that is tried first. Then each axis in turn takes the padding that
 // makes the whole plan fastest. Looking for chains takes long, so only the best two are planned with them.
 Plan plan_convolution(const Convolution& convolution, const Limits& device) {
-  Limits limits = device;
-  limits.chains_groups = false;
+  Limits unchained = device;
+  unchained.chains_groups = false;
   std::vector<std::vector<Padding>> proposals;
   std::vector<Padding> chosen;
   std::vector<Padding> whole;
   for (std::size_t axis = 0; axis < convolution.axes.size(); ++axis) {
-    const std::vector<Padding>& its = proposals.emplace_back(propose_paddings(convolution, axis, limits));
+    const std::vector<Padding>& its = proposals.emplace_back(propose_paddings(convolution, axis, unchained));
     const auto in_blocks = std::ranges::find(its, true, &Padding::in_blocks);
     chosen.push_back(in_blocks != its.end() ? *in_blocks : its.front());
     whole.push_back(its.front());
   }
-  Plan best = make_plan(round_trip_for(convolution, chosen), limits);
-  std::vector<std::vector<Padding>> tried{chosen};
-  const auto attempt = [&](const std::vector<Padding>& paddings) {
-    if (std::ranges::find(tried, paddings) != tried.end()) return;
-    tried.push_back(paddings);
+  Plan best = make_plan(round_trip_for(convolution, chosen), unchained);
+  const auto attempt = [&](const std::vector<Padding>& paddings, const Limits& limits) {
     if (std::optional<Plan> plan = plan_faster_than(best.cycles, round_trip_for(convolution, paddings), limits)) {
       best = std::move(*plan);
       chosen = paddings;
     }
   };
   if (best.passes.empty()) return make_plan(best.problem, device);
-  attempt(whole);
+  std::vector<std::vector<Padding>> tried{chosen};
+  const auto attempt_once = [&](const std::vector<Padding>& paddings) {
+    if (std::ranges::find(tried, paddings) == tried.end()) attempt(tried.emplace_back(paddings), unchained);
+  };
+  attempt_once(whole);
   for (std::size_t axis = chosen.size(); axis-- > 0;) {
     for (const Padding& padding : proposals[axis]) {
       std::vector<Padding> trial = chosen;
       trial[axis] = padding;
-      attempt(trial);
+      attempt_once(trial);
     }
   }
   if (!device.chains_groups) return best;
-  limits = device;
-  best = make_plan(best.problem, limits);
-  tried = {chosen};
-  attempt(whole);
+  best = make_plan(best.problem, device);
+  if (whole != chosen) attempt(whole, device);
   return best;
 }
 

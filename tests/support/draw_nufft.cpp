@@ -5,6 +5,7 @@
 #include "api/handles.hpp"
 #include "api/nufft.hpp"
 #include "check/nufft_trial.hpp"
+#include "nufft/gather.hpp"
 #include "nufft/kernels.hpp"
 #include "nufft/patch_cost.hpp"
 #include "support/draw.hpp"
@@ -16,11 +17,17 @@ namespace {
 void draw_patch(check::Dice& dice, nufft::Gridding& gridding, const Limits& limits) {
   const auto between = [&](std::int64_t low, std::int64_t high) { return static_cast<int>(dice.between(low, high)); };
   const int width = gridding.bell.width;
+  if (!gridding.may_spread() && nufft::Gather(gridding, limits).points > 0 && dice.coin()) {
+    gridding.gathers = true;
+    return;
+  }
   for (int attempt = 0; attempt < 20; ++attempt) {
     nufft::Gridding drawn = gridding;
-    nufft::Patch& patch = drawn.patch = {.lanes = between(width, 2 * width),
-                                         .vectors = between(1, std::min<std::int64_t>(gridding.batch, 4)),
-                                         .is_coloured = gridding.patch.is_coloured || one_in(dice, 4)};
+    drawn.gathers = false;
+    nufft::Patch& patch =
+        drawn.patch = {.lanes = between(width, 2 * width),
+                       .vectors = between(1, std::min<std::int64_t>(gridding.batch, 4)),
+                       .is_coloured = gridding.patch.is_coloured || (gridding.may_spread() && one_in(dice, 4))};
     if (gridding.rank == 3) {
       patch.rows = between(1, width);
       patch.row_groups = between(ceil_div(width, patch.rows), 2 * width / patch.rows);
@@ -48,6 +55,7 @@ check::Trial draw_nufft(check::Dice& dice, std::int64_t size, int digits, bool h
              .sign = static_cast<int>(dice.between(-1, 1)),
              .strength_layout = one_in(dice, 3) ? loom::Layout::real : loom::Layout::by_default,
              .is_reproducible = one_in(dice, 3),
+             .skips_adjoint = one_in(dice, 3),
              .batch_count = dice.coin() ? 1 : dice.between(2, 5)};
   const double side = std::pow(static_cast<double>(size), 1.0 / problem.rank);
   if (one_in(dice, 4)) problem.upsampling = problem.tolerance > 1e-3 ? 1.5 : 3;
@@ -79,12 +87,19 @@ std::vector<ir::Kernel> nufft_kernels(runtime::DeviceInfo device) {
           .points;
   const Gridding small =
       *choose_method({.type = 3, .rank = 2, .is_reproducible = true}, outline_of(cloud, cloud), device).targets;
-  return {spread_kernel(large, limits), interpolate_kernel(large, limits),
-          count_kernel(large, limits),  spread_kernel(small, limits),
-          carry_kernel(small, limits),  record_kernel(small, limits),
-          clear_kernel(limits),         place_kernel(limits),
-          sample_kernel(limits),        digit_count_kernel(limits),
-          digit_place_kernel(limits),   survey_kernel(Precision::fp64, limits)};
+  return {spread_kernel(large, limits),
+          interpolate_kernel(large, limits),
+          count_kernel(large, limits),
+          spread_kernel(small, limits),
+          carry_kernel(small, limits),
+          record_kernel(small, limits),
+          clear_kernel(limits),
+          place_kernel(limits),
+          sample_kernel(ir::Type::f64, limits),
+          gather_kernel(small, Gather(small, limits).limits),
+          digit_count_kernel(limits),
+          digit_place_kernel(limits),
+          survey_kernel(Precision::fp64, limits)};
 }
 
 std::string nufft_failure(check::Dice& dice, const loom::Device& device, const check::Trial& trial) {

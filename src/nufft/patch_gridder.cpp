@@ -1,10 +1,9 @@
-// The Gridder of a GPU: its kernels, the arrays of its sorted points, and their launches.
+// The Gridder of a GPU that sorts: its kernels, the arrays of its sorted points, and their launches.
 #include <bit>
-#include <future>
 
 #include "exec/collective.hpp"
-#include "nufft/gridder.hpp"
-#include "nufft/kernels.hpp"
+#include "nufft/launching.hpp"
+#include "nufft/locator.hpp"
 #include "nufft/patch_cost.hpp"
 
 namespace loomfft::nufft {
@@ -13,9 +12,7 @@ namespace {
 using runtime::Address;
 using runtime::Commands;
 using runtime::Reach;
-using KernelPointer = std::shared_ptr<const runtime::Kernel>;
 
-constexpr int word_bytes = 4;
 // Enough work groups that the last ones leave little of the device idle, and enough points for each to pay for its
 // first and last patch.
 constexpr int waves = 8;
@@ -23,43 +20,9 @@ constexpr int least_share = 64;
 constexpr int usual_share = 1024;
 constexpr int carry_bytes_per_point = 8;
 
-// Hands out consecutive pieces of some memory.
-class Carver {
+class PatchGridder final : public Gridder {
  public:
-  explicit Carver(Address start) : next_(start) {}
-  Reach operator()(const char* name, std::int64_t count, int element_bytes) {
-    const Reach piece{name, next_, 0, count * element_bytes, element_bytes};
-    next_.offset += round_up(piece.end, 16);
-    return piece;
-  }
-  [[nodiscard]] std::int64_t end() const { return next_.offset; }
-
- private:
-  Address next_;
-};
-
-// A short list that a launch makes without allocating.
-template <class T>
-class Arguments {
- public:
-  Arguments(std::initializer_list<T> items) { add(items); }
-  Arguments& add(std::initializer_list<T> items, bool is_wanted = true) {
-    for (const T& item : items) {
-      if (is_wanted) items_.at(size_++) = item;
-    }
-    return *this;
-  }
-  operator std::span<const T>() const { return std::span(items_).first(size_); }  // NOLINT(google-explicit-constructor)
-  T& operator[](std::size_t i) { return items_[i]; }
-
- private:
-  std::array<T, 8> items_{};
-  std::size_t size_ = 0;
-};
-
-class GpuGridder final : public Gridder {
- public:
-  GpuGridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits)
+  PatchGridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits)
       : device_(workshop.device),
         gridding_(gridding),
         limits_(limits),
@@ -68,23 +31,20 @@ class GpuGridder final : public Gridder {
         spreading_(staging_of(gridding, true, limits)),
         interpolating_(staging_of(gridding, false, limits)),
         table_words_(std::ssize(table_of({}, gridding))) {
-    std::vector<std::pair<KernelPointer*, std::future<KernelPointer>>> pending;
-    const auto start = [&](KernelPointer& kernel, ir::Kernel code) {
-      pending.emplace_back(&kernel, std::async([&, made = std::move(code)] { return workshop.suited(made, limits); }));
-    };
-    start(spread_, spread_kernel(gridding, limits));
-    start(interpolate_, interpolate_kernel(gridding, limits));
-    start(count_, count_kernel(gridding, limits));
-    start(record_, record_kernel(gridding, limits));
-    start(clear_, clear_kernel(limits));
-    start(place_, gridding.is_reproducible ? digit_place_kernel(limits) : place_kernel(limits));
-    if (gridding.is_reproducible) start(digit_count_, digit_count_kernel(limits));
-    if (gridding.patch.is_coloured) start(carry_, carry_kernel(gridding, limits));
-    if (gridding.patch.is_coloured) start(sample_, sample_kernel(limits));
+    Compilations kernels(workshop, limits);
+    if (gridding.may_spread()) kernels.start(spread_, spread_kernel(gridding, limits));
+    if (gridding.may_interpolate()) kernels.start(interpolate_, interpolate_kernel(gridding, limits));
+    kernels.start(count_, count_kernel(gridding, limits));
+    kernels.start(record_, record_kernel(gridding, limits));
+    kernels.start(clear_, clear_kernel(limits));
+    kernels.start(place_, gridding.is_reproducible ? digit_place_kernel(limits) : place_kernel(limits));
+    if (gridding.is_reproducible) kernels.start(digit_count_, digit_count_kernel(limits));
+    if (gridding.patch.is_coloured) kernels.start(carry_, carry_kernel(gridding, limits));
+    if (gridding.patch.is_coloured) kernels.start(sample_, sample_kernel(ir::Type::i32, limits));
     const Element counter{Element::signed_integer, word_bytes};
     scan_.emplace(device_, CollectiveProblem{CollectiveKind::exclusive_scan, Operator::add, counter, counter},
                   workshop.compile);
-    for (auto& [kernel, compiled] : pending) *kernel = compiled.get();
+    kernels.finish();
   }
 
   [[nodiscard]] std::int64_t sorted_bytes(std::int64_t points) const override { return arrays_of({}, points).bytes; }
@@ -119,7 +79,7 @@ class GpuGridder final : public Gridder {
         scalars.add({points.strides[axis]});
       }
       buffers.add({arrays.maps}).add(results).add({arrays.factors}, kernel == record_ && gridding_.has_phases);
-      for_items(commands, *kernel, buffers, scalars);
+      for_items(commands, *kernel, limits_, buffers, scalars);
     };
     submit(queue, [&](Commands& commands) {
       clear(commands, counts);
@@ -129,11 +89,13 @@ class GpuGridder final : public Gridder {
     if (gridding_.is_reproducible) sort_by_digits(arrays, points.count, queue);
     submit(queue, [&](Commands& commands) {
       if (!gridding_.is_reproducible) {
-        for_items(commands, *place_, {arrays.keys[0], arrays.keys[1], counts, arrays.order}, {0, points.count});
+        for_items(commands, *place_, limits_, {arrays.keys[0], arrays.keys[1], counts, arrays.order},
+                  {0, points.count});
       }
       locate(commands, record_, {arrays.order, arrays.places, arrays.offsets});
       if (sample_)
-        for_items(commands, *sample_, {counts, arrays.starts}, {0, pencils_.colours(), pencils_.keys_of_colour()});
+        for_items(commands, *sample_, limits_, {counts, arrays.starts},
+                  {0, pencils_.colours(), pencils_.keys_of_colour()});
     });
 
     std::vector<std::int32_t> starts(pencils_.colours());
@@ -200,19 +162,9 @@ class GpuGridder final : public Gridder {
                    .submission = {queue}});
   }
 
-  // The second scalar is the number of items.
-  void for_items(Commands& commands, const runtime::Kernel& kernel, const Arguments<Reach>& buffers,
-                 Arguments<std::int64_t> scalars) const {
-    const std::int64_t groups = ceil_div(scalars[1], item_threads(limits_));
-    for (std::int64_t& first = scalars[0]; first < groups; first += most_groups()) {
-      commands.run(kernel, std::min(most_groups(), groups - first), buffers, scalars);
-    }
-  }
-  [[nodiscard]] std::int64_t most_groups() const { return std::min<std::int64_t>(limits_.max_groups, INT32_MAX); }
-
   void clear(Commands& commands, Reach memory) const {
     memory.element_bytes = word_bytes;
-    for_items(commands, *clear_, {memory},
+    for_items(commands, *clear_, limits_, {memory},
               {0, ceil_div(memory.end / word_bytes, cleared_words), memory.end / word_bytes});
   }
 
@@ -225,12 +177,12 @@ class GpuGridder final : public Gridder {
       const Arguments<std::int64_t> scalars{0, ceil_div(points, run_points), points, pass * digit_bits};
       const Reach& keys = arrays.keys[pass % 2];
       submit(queue, [&](Commands& commands) {
-        for_items(commands, *digit_count_, {keys, arrays.digit_table}, scalars);
+        for_items(commands, *digit_count_, limits_, {keys, arrays.digit_table}, scalars);
       });
       scan(arrays.digit_table, arrays.scan_scratch, queue);
       const int from = (passes - pass) % 2;
       submit(queue, [&](Commands& commands) {
-        for_items(commands, *place_,
+        for_items(commands, *place_, limits_,
                   {keys, arrays.digit_table, orders[from], arrays.keys[1 - pass % 2], orders[1 - from]}, scalars);
       });
     }
@@ -268,7 +220,7 @@ class GpuGridder final : public Gridder {
     const std::int64_t share = std::clamp<std::int64_t>(round_up(ceil_div(run.end - run.begin, wanted), staging.points),
                                                         least_share, carries ? largest_share : usual_share);
     const std::int64_t at_once =
-        share * std::min(most_groups() / blocks_ / (carries ? depth : 1), carries ? wanted : INT32_MAX);
+        share * std::min(most_groups(limits_) / blocks_ / (carries ? depth : 1), carries ? wanted : INT32_MAX);
     for (std::int64_t first = run.begin; first < run.end; first += at_once) {
       const std::int64_t end = std::min(first + at_once, run.end);
       const std::int64_t groups = ceil_div(end - first, share) * blocks_;
@@ -299,8 +251,8 @@ std::shared_ptr<const runtime::Kernel> Workshop::suited(const ir::Kernel& code, 
   return kernel;
 }
 
-std::unique_ptr<const Gridder> gpu_gridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits) {
-  return std::make_unique<GpuGridder>(workshop, gridding, limits);
+std::unique_ptr<const Gridder> patch_gridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits) {
+  return std::make_unique<PatchGridder>(workshop, gridding, limits);
 }
 
 }  // namespace loomfft::nufft
