@@ -43,6 +43,10 @@ target_compile_options(loomfft_code PRIVATE -fno-fast-math -ffp-contract=off)
 target_compile_options(loomfft_code PRIVATE $<$<CONFIG:Release>:-O2>)
 # GCC 12 may rewrite a loop's addresses to have no base, take those for null, and then drop calls to the function.
 target_compile_options(loomfft_code PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-delete-null-pointer-checks>)
+# On x86 it clears a small struct with a string instruction, which is slow to start. A launch clears several.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-mstringop-strategy=libcall LOOMFFT_HAS_STRING_STRATEGY)
+target_compile_options(loomfft_code PRIVATE $<$<BOOL:${LOOMFFT_HAS_STRING_STRATEGY}>:-mstringop-strategy=libcall>)
 set_source_files_properties(api/edge.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_VERSION="${PROJECT_VERSION}")
 # Highway includes these once for each instruction set.
 set_source_files_properties(cpu/simd.cpp nufft/box.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

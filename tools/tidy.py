@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
+GCC_ONLY = ("-mstringop-strategy=",)  # flags that clang refuses
 MOST_JOINED = 60
 FINDING = re.compile(r"^(/[^:\n]+):\d+:\d+: (?:error|warning):", re.MULTILINE)
 MEMBER = re.compile(r'^#include "(.+)"$', re.MULTILINE)  # of a unit that the build has joined
@@ -40,10 +41,11 @@ def kinds_of(build: Path) -> dict[Path, Kind]:
     kinds = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
+        flags = tuple(word for word in words[1 : words.index("-o")] if not word.startswith(GCC_ONLY))
         file = Path(entry["file"])
         unit = file if file.parent.name == "Unity" else None
         for member in map(Path, MEMBER.findall(unit.read_text())) if unit else [file]:
-            kinds[member] = Kind(member.parent, member.suffix, tuple(words[1 : words.index("-o")]), unit)
+            kinds[member] = Kind(member.parent, member.suffix, flags, unit)
     return kinds
 
 

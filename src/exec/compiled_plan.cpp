@@ -27,6 +27,7 @@ CompiledPlan::CompiledPlan(std::shared_ptr<runtime::Device> device, const Proble
     tables = {};
   }
   prepare_tables(tables, {});
+  prepare_checks();
 }
 
 CompiledPlan::CompiledPlan(const PlanImage& image, std::shared_ptr<runtime::Device> device, const Problem& problem)
@@ -36,6 +37,7 @@ CompiledPlan::CompiledPlan(const PlanImage& image, std::shared_ptr<runtime::Devi
   algebra::TableSet tables;
   if (prepare_passes(tables, image)) fail(Status::device, "the driver cannot run a kernel that it once could");
   prepare_tables(tables, image);
+  prepare_checks();
 }
 
 PlanImage CompiledPlan::image(std::int64_t most_table_bytes) const {
@@ -64,6 +66,13 @@ void CompiledPlan::prepare_tables(algebra::TableSet& tables, const PlanImage& st
   }
   device_->check(std::array{tables_reach()}, device_->own_queue());
 }
+
+void CompiledPlan::prepare_checks() {
+  const std::int64_t count = plan_.problem.planned_count();
+  if (count > 0 && !passes_.empty()) planned_ = needs_at(count);
+}
+
+Needs CompiledPlan::needs_at(std::int64_t count) const { return {plan_.problem, count, plan_.scratch_bytes(count)}; }
 
 Reach CompiledPlan::tables_reach() const {
   return {"the plan's table", tables_.address(), 0, table_bytes_, element_bytes(plan_.problem.precision)};
@@ -105,7 +114,7 @@ std::int64_t CompiledPlan::batch_count(std::optional<std::int64_t> wanted) const
   return checked_count(plan_.problem, wanted);
 }
 
-void CompiledPlan::run(runtime::Commands& commands, Arrays arrays, std::int64_t count) const {
+void CompiledPlan::run(runtime::Commands& commands, Arrays& arrays, std::int64_t count) const {
   Reach& scratch = arrays[plan::Buffer::scratch][0];
   if (scratch.end > 0 && scratch.address.buffer == nullptr) scratch.address = commands.borrow(scratch.end);
   for (const PassRunner& pass : passes_) pass(commands, arrays, tables_reach(), count);
@@ -113,17 +122,14 @@ void CompiledPlan::run(runtime::Commands& commands, Arrays arrays, std::int64_t 
 
 void CompiledPlan::launch(const Launch& launch) const {
   check_submission(*device_, launch.submission);
-  struct {
-    std::int64_t count;
-    std::optional<Arrays> arrays;
-  } checked{batch_count(launch.batch_count)};
-  if (checked.count > 0 && !passes_.empty()) {
-    checked.arrays = checked_arrays(*device_, plan_.problem, launch, checked.count, plan_.scratch_bytes(checked.count));
-  }
-  // An empty launch is submitted too, for its events. Two captures fit in a std::function without allocating.
-  device_->submit(launch.submission, [this, &checked](runtime::Commands& commands) {
-    if (checked.arrays) run(commands, *checked.arrays, checked.count);
-  });
+  const std::int64_t count = batch_count(launch.batch_count);
+  // An empty launch is submitted too, for its events.
+  if (count == 0 || passes_.empty()) return device_->submit(launch.submission, [](runtime::Commands&) {});
+  const auto checked = [&](const Needs& needs) { return checked_arrays(*device_, plan_.problem, needs, launch); };
+  Arrays arrays = planned_ && count == plan_.problem.planned_count() ? checked(*planned_) : checked(needs_at(count));
+  const auto work = [&](runtime::Commands& commands) { run(commands, arrays, count); };
+  // A reference fits in a std::function without allocating.
+  device_->submit(launch.submission, std::cref(work));
 }
 
 }  // namespace loomfft::exec

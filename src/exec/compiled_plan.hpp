@@ -34,8 +34,8 @@ class CompiledPlan {
 
   // Checks every argument before it starts anything.
   void launch(const Launch& launch) const;
-  // As a part of another launch, which vouches for the arguments.
-  void run(runtime::Commands& commands, Arrays arrays, std::int64_t count) const;
+  // As a part of another launch, which vouches for the arguments. Scratch that is borrowed goes into `arrays`.
+  void run(runtime::Commands& commands, Arrays& arrays, std::int64_t count) const;
 
   // The count that a launch would run with. Throws if the plan cannot.
   [[nodiscard]] std::int64_t batch_count(std::optional<std::int64_t> wanted) const;
@@ -51,6 +51,8 @@ class CompiledPlan {
   // again.
   std::optional<Limits> prepare_passes(algebra::TableSet& tables, const PlanImage& stored);
   void prepare_tables(algebra::TableSet& tables, const PlanImage& stored);
+  void prepare_checks();
+  [[nodiscard]] Needs needs_at(std::int64_t count) const;
   [[nodiscard]] runtime::Reach tables_reach() const;
 
   std::shared_ptr<runtime::Device> device_;  // outlives the kernels
@@ -59,6 +61,7 @@ class CompiledPlan {
   std::vector<PassRunner> passes_;
   runtime::Memory tables_;
   std::int64_t table_bytes_ = 0;
+  std::optional<Needs> planned_;  // at the planned count, unless such a launch is empty
 };
 
 }  // namespace loomfft::exec

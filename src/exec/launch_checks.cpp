@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/footprint.hpp"
+#include "core/fixed_list.hpp"
 #include "core/numbers.hpp"
 
 namespace loomfft::exec {
@@ -117,17 +117,16 @@ void add_extras(const runtime::Device& device, const Problem& problem, const Lau
 }
 
 void check_with_device(runtime::Device& device, const Problem& problem, const Arrays& arrays, void* queue) {
-  std::array<Reach, 5 + max_extra_arrays + 1> used{};
-  std::size_t count = 0;
+  FixedList<Reach, 5 + max_extra_arrays + 1> used;
   for (const Arrays::Planes& planes : arrays.planes) {
     for (const Reach& plane : planes) {
-      if (exists(plane)) used[count++] = plane;
+      if (exists(plane)) used.push_back(plane);
     }
   }
   for (const Reach& extra : arrays.extras) {
-    if (exists(extra)) used[count++] = extra;
+    if (exists(extra)) used.push_back(extra);
   }
-  device.check(std::span(used).first(count), queue);
+  device.check(used, queue);
   if (device.info().limits.worker != TileWorker::vector_loop) return;
   // The CPU asks for half an element, which is too little where an element is one real.
   const auto check_reals = [](const Reach& reach, Format format) {
@@ -151,15 +150,20 @@ std::int64_t checked_count(const Problem& problem, std::optional<std::int64_t> w
   return count;
 }
 
-Arrays checked_arrays(runtime::Device& device, const Problem& problem, const Launch& launch, std::int64_t count,
-                      std::int64_t scratch_bytes) {
-  const Footprint read(problem, Side::input, count);
-  const Footprint written(problem, Side::output, count);
+Needs::Needs(const Problem& problem, std::int64_t count, std::int64_t scratch)
+    : read(problem, Side::input, count),
+      written(problem, Side::output, count),
+      input(problem.format(Side::input)),
+      output(problem.format(Side::output)),
+      scratch_bytes(scratch) {}
+
+Arrays checked_arrays(runtime::Device& device, const Problem& problem, const Needs& needs, const Launch& launch) {
+  const auto& [read, written, input, output, scratch_bytes] = needs;
   Arrays arrays;
-  arrays[Buffer::input] = checked_planes(read, problem.format(Side::input).layout, "input", launch.input,
-                                         "input_imaginary", launch.input_imaginary);
-  arrays[Buffer::output] = checked_planes(written, problem.format(Side::output).layout, "output", launch.output,
-                                          "output_imaginary", launch.output_imaginary);
+  arrays[Buffer::input] =
+      checked_planes(read, input.layout, "input", launch.input, "input_imaginary", launch.input_imaginary);
+  arrays[Buffer::output] =
+      checked_planes(written, output.layout, "output", launch.output, "output_imaginary", launch.output_imaginary);
   const int complex_bytes = 2 * bytes_of(problem.scratch_storage());
   arrays[Buffer::scratch] = {{{"scratch", {}, 0, scratch_bytes, complex_bytes}, {"scratch", {}, 0, 0, complex_bytes}}};
   Reach& scratch = arrays[Buffer::scratch][0];

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "core/problem.hpp"
+#include "core/footprint.hpp"
 #include "exec/operand.hpp"
 #include "plan/pass.hpp"
 #include "runtime/device.hpp"
@@ -43,8 +43,18 @@ struct Arrays {
 // The count that a launch would run with. Throws if a plan for the problem cannot.
 std::int64_t checked_count(const Problem& problem, std::optional<std::int64_t> wanted);
 
-// For a checked count, and arrays that are not empty. It allocates nothing unless it throws.
-Arrays checked_arrays(runtime::Device& device, const Problem& problem, const Launch& launch, std::int64_t count,
-                      std::int64_t scratch_bytes);
+// What the checks need to know of a launch's memory, for a checked count and arrays that are not empty.
+struct Needs {
+  Needs(const Problem& problem, std::int64_t count, std::int64_t scratch);
+
+  Footprint read;
+  Footprint written;
+  Format input;
+  Format output;
+  std::int64_t scratch_bytes;
+};
+
+// It allocates nothing unless it throws.
+Arrays checked_arrays(runtime::Device& device, const Problem& problem, const Needs& needs, const Launch& launch);
 
 }  // namespace loomfft::exec

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/fixed_list.hpp"
 #include "cpu/executor.hpp"
 #include "kernel/generate.hpp"
 #include "kernel/signature.hpp"
@@ -24,35 +25,33 @@ class GpuRunner {
         scratch_(plan.scratch) {}
 
   void operator()(runtime::Commands& commands, const Arrays& arrays, const Reach& tables, std::int64_t count) const {
-    std::array<Reach, Signature::most_buffers> buffers{};
-    std::array<std::int64_t, Signature::most_scalars> scalars{};
-    std::size_t buffer_count = 0;
-    std::size_t scalar_count = grid_.scalars(0, count).count;
+    FixedList<Reach, Signature::most_buffers> buffers;
+    FixedList<std::int64_t, Signature::most_scalars> scalars;
+    const auto [values, leading] = grid_.scalars(0, count);
+    for (const std::int64_t value : std::span(values).first(leading)) scalars.push_back(value);
     const auto bind = [&](const Reach& reach, int element_bytes) {
-      (buffers[buffer_count++] = reach).element_bytes = element_bytes;
+      buffers.push_back(reach).element_bytes = element_bytes;
     };
     for (const Signature::Array& array : signature_.arrays) {
       const kernel::View& view = array.view;
       const Reach& reach = arrays[view.buffer][view.plane];
       bind(reach, view.element_bytes());
-      if (view.may_be_misaligned)
-        scalars[scalar_count++] = device_->is_aligned(reach.address, view.element_bytes()) ? 1 : 0;
+      if (view.may_be_misaligned) scalars.push_back(device_->is_aligned(reach.address, view.element_bytes()) ? 1 : 0);
     }
     for (const int bytes : signature_.table_bytes) bind(tables, bytes);
     if (signature_.has_counters) bind(counters_in(arrays[plan::Buffer::scratch][0], count), sizeof(std::int32_t));
     const kernel::Extras& extras = signature_.extras;
-    for (const auto& [number, format] : extras.arrays) buffers[buffer_count++] = arrays.extras[number];
+    for (const auto& [number, format] : extras.arrays) buffers.push_back(arrays.extras[number]);
     for (const int number : extras.scalars) {
-      scalar_count +=
-          kernel::put_scalar(arrays.scalars[number], extras.precision, std::span(scalars).subspan(scalar_count));
+      std::array<std::int64_t, 2> words{};
+      const std::size_t used = kernel::put_scalar(arrays.scalars[number], extras.precision, words);
+      for (const std::int64_t word : std::span(words).first(used)) scalars.push_back(word);
     }
 
     const std::int64_t groups = grid_.groups(count);
     for (std::int64_t first = 0; first < groups; first += grid_.groups_per_launch()) {
-      const auto [values, leading] = grid_.scalars(first, count);
-      std::copy_n(values.begin(), leading, scalars.begin());
-      commands.run(*compiled_, std::min(grid_.groups_per_launch(), groups - first),
-                   std::span(buffers).first(buffer_count), std::span(scalars).first(scalar_count));
+      if (first > 0) std::copy_n(grid_.scalars(first, count).values.begin(), leading, scalars.begin());
+      commands.run(*compiled_, std::min(grid_.groups_per_launch(), groups - first), buffers, scalars);
     }
   }
 

@@ -13,6 +13,14 @@ namespace {
 
 using runtime::Reach;
 
+constexpr int sector_bytes = 32;
+
+// From the times of 45 such kernels on an H100.
+constexpr int usual_shared_bytes = 16 << 10;
+constexpr double held_share = 0.35;  // of the last-level cache: what it keeps of a grid that all units read
+constexpr double hit_speed = 1.4;    // over Limits::cache_bytes_per_cycle, which is for loads and stores together
+constexpr double per_row = 400;      // cycles of latency
+
 class GatherGridder final : public Gridder {
  public:
   GatherGridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits)
@@ -98,9 +106,9 @@ Gather::Gather(const Gridding& gridding, const Limits& device)
       weights(gridding.rank > 1 ? ((gridding.rank - 1) * gridding.bell.width) | 1 : 0),
       point_bytes(sums * gridding.cell_bytes() + weights * gridding.real_bytes() + gridding.rank * word_bytes),
       limits(device) {
-  const std::int64_t wanted = getenv("GT") ? atoi(getenv("GT")) : 2 * device.subgroup;
+  const std::int64_t wanted = std::clamp(usual_shared_bytes / point_bytes, device.subgroup, 4 * device.subgroup);
   points = static_cast<int>(std::bit_floor<std::uint64_t>(
-      std::min<std::int64_t>({wanted, item_threads(device), (device.tile_bytes - 32) / point_bytes})));
+      std::min<std::int64_t>({wanted, item_threads(device), device.tile_bytes / point_bytes})));
   limits.max_threads = points;
 }
 
@@ -109,13 +117,14 @@ double gather_cycles(const Gridding& gridding, double points, const Limits& limi
   if (gather.points == 0) return never;
   const int width = gridding.bell.width;
   const double rows = std::pow(width, gridding.rank - 1);
-  const double row_bytes = (width - 1) * gridding.cell_bytes() + 32;
+  const double row_bytes = (width - 1) * gridding.cell_bytes() + sector_bytes;
   const double grid_bytes = static_cast<double>(gridding.batch * gridding.cells()) * gridding.cell_bytes();
-  const double missed = std::max(1 - 0.5 * static_cast<double>(limits.cache_bytes) / grid_bytes, 0.0);
+  const double missed = std::max(1 - held_share * static_cast<double>(limits.cache_bytes) / grid_bytes, 0.0);
   const double streamed = gridding.rank * gridding.real_bytes() + gridding.value_bytes();
-  const double moving = rows * row_bytes / limits.cache_bytes_per_cycle +
-                        (streamed + missed * rows * (row_bytes + 32)) / limits.bytes_per_cycle;
-  return points * moving / limits.units + limits.launch_cycles + rows * 700;
+  const double row = std::lerp(row_bytes / (hit_speed * limits.cache_bytes_per_cycle),
+                               (row_bytes + sector_bytes) / limits.bytes_per_cycle, missed);
+  return points * (rows * row + streamed / limits.bytes_per_cycle) / limits.units + limits.launch_cycles +
+         rows * per_row;
 }
 
 std::unique_ptr<const Gridder> gather_gridder(const Workshop& workshop, const Gridding& gridding,

@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "core/fixed_list.hpp"
 #include "nufft/gridder.hpp"
 #include "nufft/kernels.hpp"
 
@@ -27,24 +28,8 @@ class Carver {
   runtime::Address next_;
 };
 
-// A short list that a launch makes without allocating.
 template <class T>
-class Arguments {
- public:
-  Arguments(std::initializer_list<T> items) { add(items); }
-  Arguments& add(std::initializer_list<T> items, bool is_wanted = true) {
-    for (const T& item : items) {
-      if (is_wanted) items_.at(size_++) = item;
-    }
-    return *this;
-  }
-  operator std::span<const T>() const { return std::span(items_).first(size_); }  // NOLINT(google-explicit-constructor)
-  T& operator[](std::size_t i) { return items_[i]; }
-
- private:
-  std::array<T, 8> items_{};
-  std::size_t size_ = 0;
-};
+using Arguments = FixedList<T, 8>;
 
 // Compiles kernels beside each other.
 class Compilations {

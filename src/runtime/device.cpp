@@ -10,7 +10,7 @@ namespace loomfft::runtime {
 
 void check_alignment(const Reach& reach, int alignment) {
   const void* pointer = pointer_to(reach.address);
-  if (reinterpret_cast<std::uintptr_t>(pointer) % alignment == 0) return;
+  if ((reinterpret_cast<std::uintptr_t>(pointer) & (alignment - 1)) == 0) return;
   fail(Status::invalid_argument, "{} is at {}: this device needs it aligned to {} bytes", reach.name, pointer,
        alignment);
 }

@@ -42,7 +42,7 @@ struct Reach {
   [[nodiscard]] int alignment() const { return element_bytes < 16 ? element_bytes : 16; }
 };
 
-// For APIs whose handles are pointers.
+// For APIs whose handles are pointers. The alignment is a power of two.
 void check_alignment(const Reach& reach, int alignment);
 // For the others: the offset is aligned, and the reach lies in a buffer of `size` bytes, if known.
 void check_within(const Reach& reach, std::optional<std::int64_t> size);

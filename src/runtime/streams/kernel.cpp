@@ -1,7 +1,8 @@
 #include "runtime/streams/kernel.hpp"
 
-#include <array>
 #include <bit>
+
+#include "core/fixed_list.hpp"
 
 namespace loomfft::runtime::streams {
 
@@ -25,15 +26,13 @@ void LoadedKernel::launch(void* queue, std::int64_t groups, std::span<const Reac
                           std::span<const std::int64_t> scalars) const {
   static_assert(std::endian::native == std::endian::little, "a 32-bit scalar is passed as the start of a 64-bit one");
   constexpr std::size_t most = 64;
-  ensure(buffers.size() + scalars.size() <= most, "kernels have few arguments");
-  std::array<std::uint64_t, most> values{};
-  std::array<void*, most> arguments{};
-  std::size_t count = 0;
-  for (const Reach& buffer : buffers) values[count++] = device_pointer(pointer_to(buffer.address));
-  for (const std::int64_t scalar : scalars) values[count++] = scalar;
-  for (std::size_t i = 0; i < count; ++i) arguments[i] = &values[i];
+  FixedList<std::uint64_t, most> values;
+  FixedList<void*, most> arguments;
+  for (const Reach& buffer : buffers)
+    arguments.push_back(&values.push_back(device_pointer(pointer_to(buffer.address))));
+  for (const std::int64_t scalar : scalars) arguments.push_back(&values.push_back(scalar));
 
-  api_.check(launcher_(function_, groups, 1, 1, threads_, 1, 1, shared_bytes_, queue, arguments.data(), nullptr),
+  api_.check(launcher_(function_, groups, 1, 1, threads_, 1, 1, shared_bytes_, queue, arguments.begin(), nullptr),
              "launching a kernel");
 }
 
