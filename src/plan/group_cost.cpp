@@ -58,6 +58,12 @@ constexpr double per_crowded_instruction = 2.49;
 constexpr double exposed_memory = 0.191;
 constexpr double exposed_work = 0.917;
 
+// Tiles of one phase with a long prime. These are fitted to 2,200 more kernels, for 200 lengths that have one up to 61.
+constexpr int longest_short_prime = 7;
+constexpr double ragged_start = 2000;    // cycles of latency, where a branch holds back a first stage's table loads
+constexpr double per_prime_product = 2;  // likewise, for each of a butterfly's p x p, and each word of a real
+constexpr double shuffled_sector_waste = 0.65;  // as a share, since one subgroup soon fills the rest of a sector
+
 // Sliced tiles. These are fitted to 3,100 kernels on that card, through Vulkan and OpenCL, for some 70 lengths.
 constexpr double registers_per_round = 7.8;
 constexpr double sliced_spills = 6.3;
@@ -132,6 +138,11 @@ GroupCost::GroupCost(const Pass& pass, const Schedule& schedule, Route route, co
   for (const ScheduledPhase& phase : schedule.phases) {
     for (std::size_t stage = 0; stage < phase.stages.size(); ++stage) stages_.push_back(stage_work(phase, stage));
   }
+  for (const StageWork& stage : stages_) {
+    if (schedule.phases.size() > 1 || stage.radix <= longest_short_prime) continue;
+    const std::int64_t prime = prime_factors(stage.radix).back();
+    if (prime > longest_short_prime) long_prime_products_ += static_cast<double>(prime * stage.radix);
+  }
 }
 
 GroupCost::StageWork GroupCost::stage_work(const ScheduledPhase& phase, std::size_t stage) {
@@ -196,7 +207,9 @@ GroupCost::Traffic GroupCost::traffic(const ScheduledPhase& phase, std::size_t s
       bytes * overfetch(run, run_alignment(phase.extents, access, run), line_bytes),
       bytes * spacing * overfetch(request, request_alignment, line_bytes) * (access.looked_up ? gathered_requests : 1),
       static_cast<double>(run),
-      (spacing * overfetch(request, request_alignment, sector_bytes) - 1) * (access.looked_up ? scattered_waste : 1)};
+      (spacing * overfetch(request, request_alignment, sector_bytes) - 1) * (access.looked_up ? scattered_waste
+                                                                             : spread_        ? shuffled_sector_waste
+                                                                                              : 1)};
 }
 
 // This mirrors the exchanges in src/kernel.
@@ -343,6 +356,13 @@ GroupCost::Demand GroupCost::demand_of(int threads) const {
   return demand;
 }
 
+double GroupCost::long_prime_latency(int threads) const {
+  if (long_prime_products_ == 0) return 0;
+  const StageWork& first = stages_.front();
+  const bool is_ragged = !spread_ && first.tabled > 0 && first.butterflies > threads && first.butterflies % threads > 0;
+  return (is_ragged ? ragged_start : 0) + per_prime_product * long_prime_products_ * element_bytes_ / 8;
+}
+
 TileCost GroupCost::of_tile(const Demand& demand, int resident, int passes) const {
   const auto& [threads, code, registers, instructions, sum, has_odd_radix, wanted] = demand;
   const bool is_sliced = route_.kind == Route::Kind::sliced;
@@ -373,7 +393,7 @@ TileCost GroupCost::of_tile(const Demand& demand, int resident, int passes) cons
   const double crowding = std::max(0.0, wanted / static_cast<double>(allowed) - crowded_share);
   const StageWork& last = stages_.back();
   const auto storing_rounds = static_cast<double>(last.tabled > 0 ? ceil_div(last.butterflies, threads) - 1 : 0);
-  cost.life = per_storing_round * storing_rounds + per_tile +
+  cost.life = long_prime_latency(threads) + per_storing_round * storing_rounds + per_tile +
               (per_stage + (is_sliced ? per_slice * route_.parts : 0)) * static_cast<double>(stages_.size()) +
               per_index_stage * static_cast<double>(std::ranges::count(stages_, true, &StageWork::looks_up)) +
               (per_instruction + per_crowded_instruction * crowding) * code +

@@ -83,6 +83,7 @@ class GroupCost {
   [[nodiscard]] int resident_groups(int threads, double registers) const;
   [[nodiscard]] TileCost memory_cost(double first_level_bytes, double slowness) const;
   [[nodiscard]] Demand demand_of(int threads) const;
+  [[nodiscard]] double long_prime_latency(int threads) const;
   [[nodiscard]] TileCost of_tile(const Demand& demand, int resident, int passes) const;
   [[nodiscard]] double cycles(const Demand& demand, int resident) const;
 
@@ -99,6 +100,7 @@ class GroupCost {
   Traffic load_;
   Traffic store_;
   double table_elements_ = 0;
+  double long_prime_products_ = 0;  // of one butterfly of each stage, in a tile of one phase
   int spectra_ = 0;
   std::vector<StageWork> stages_;
 };

@@ -18,7 +18,7 @@ using Numbers = std::vector<std::int64_t>;
 using Raders = decltype(Tiling::rader);
 
 // Up to this prime a butterfly is faster than Rader's algorithm, if it fits in a thread.
-constexpr int largest_direct_prime = 31;
+int largest_direct_prime(Precision precision) { return precision == Precision::fp64 ? 23 : 31; }
 
 // The most even radices in the fewest stages, if no composite radix is above `largest`.
 std::vector<Numbers> fewest_stages(std::int64_t length, std::int64_t largest, int wanted) {
@@ -223,7 +223,7 @@ class GroupTiler {
     std::set<std::int64_t> primes;
     for (const Numbers& list : radices) {
       for (const std::int64_t radix : list) {
-        const bool is_long = radix > std::min(largest_direct_prime, limits_.max_radix);
+        const bool is_long = radix > std::min(largest_direct_prime(precision_), limits_.max_radix);
         if (is_long && prime_factors(radix).size() == 1) primes.insert(radix);
       }
     }

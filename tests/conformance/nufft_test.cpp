@@ -35,6 +35,24 @@ TEST_P(NonUniform, AWorkGroupThatEndsWithinASubgroupMatches) {
   EXPECT_THAT(nufft.explain(), ::testing::HasSubstr("of 10 threads"));
 }
 
+TEST_P(NonUniform, UnsortedPointsMatchInEveryRank) {
+  for (const int rank : is_played() && !long_tests() ? std::vector{2} : std::vector{1, 2, 3}) {
+    const NufftCase item{{.type = 2,
+                          .modes = std::vector<std::int64_t>(rank, 40 / rank),
+                          .rank = rank,
+                          .tolerance = 1e-4,
+                          .precision = rank == 1 ? widest() : loom::Precision::fp32,
+                          .skips_adjoint = true,
+                          .batch_count = rank},
+                         1001,
+                         check::Scatter::far};
+    loom::Nufft nufft(device(), item.problem);
+    nufft.handle()->transform.amend = [](nufft::Method& method) { method.points.gathers = true; };
+    EXPECT_LE(check::nufft_error(device(), nufft, {.nufft = item}), 2e-4) << rank;
+    EXPECT_THAT(nufft.explain(), ::testing::HasSubstr("unsorted"));
+  }
+}
+
 TEST_P(NonUniform, SmallVolumesMatchAtTheFinestTolerances) {
   const int finest = limits().has_fp64 ? 14 : 6;
   for (int digits = is_played() || !long_tests() ? finest : 1; digits <= finest; ++digits) {

@@ -118,6 +118,30 @@ TEST(NufftApi, RefusesBadPointsAndLaunches) {
   EXPECT_THAT(error_of([&] { std::ignore = nufft.corrections(0, 1); }), HasSubstr("only with skips_fft"));
 }
 
+TEST(NufftApi, AnAdjointThatWasSkippedIsRefused) {
+  const loom::Device cpu("cpu");
+  for (const int type : {1, 2}) {
+    loom::Nufft nufft(cpu, {.type = type, .modes = {2}, .precision = fp64, .skips_adjoint = true});
+    nufft.set_points(loom::Points::of(Doubles(cpu, {0.0, 1.0})));
+    Values output(cpu, Complexes{7, 7});
+    EXPECT_THAT(error_of([&] {
+                  nufft.execute_adjoint(Values(cpu, Complexes{1, 2}), output);
+                }),
+                StartsWith("invalid_argument: the transform was made with skips_adjoint"));
+    EXPECT_EQ(output.to_vector(), (Complexes{7, 7}));
+  }
+}
+
+TEST(NufftApi, TheReservedFieldMustBeZero) {
+  loom_nufft_problem problem{};
+  problem.size = sizeof problem;
+  problem.type = problem.rank = problem.reserved = 1;
+  problem.modes[0] = 8;
+  loom_nufft* nufft = nullptr;
+  EXPECT_THAT(error_of([&] { loom::detail::check(loom_nufft_create(loom::Device("cpu").handle(), &problem, &nufft)); }),
+              StartsWith("invalid_argument: reserved is 1"));
+}
+
 TEST(NufftApi, Type3RefusesAnEnormousGridWithItsSize) {
   const loom::Device cpu("cpu");
   loom::Nufft nufft(cpu, {.type = 3, .rank = 2, .precision = fp64});
@@ -255,6 +279,21 @@ TEST(NufftApi, PointsTakeAtMost64BytesEachAndManyVectorsShareOneBatchOfGrids) {
   many.set_points(loom::Points::of(x, x));
   EXPECT_EQ(many.scratch_bytes(), many.scratch_bytes(many.info().batch_count));
   EXPECT_LT(many.scratch_bytes(), 300 << 20);
+}
+
+// Spreading alone has the same boxes for its threads, and no grid of its own.
+TEST(NufftApi, TheFftNeedsNoScratchBesideTheFineGrid) {
+  const loom::Device cpu("cpu");
+  for (const std::vector<std::int64_t>& modes : {std::vector<std::int64_t>{1000}, {500, 700}, {128, 100, 90}}) {
+    loom::Nufft nufft(cpu, {.modes = modes});
+    nufft.set_points({});
+    std::int64_t grid_bytes = sizeof(std::complex<float>);
+    for (const std::int64_t extent : nufft.info().grid) grid_bytes *= extent;
+    const loom::NufftInfo info = nufft.info();
+    loom::Nufft spreader(cpu, {.modes = info.grid, .skips_fft = true, .upsampling = info.upsampling});
+    spreader.set_points({});
+    EXPECT_LE(nufft.scratch_bytes(), grid_bytes + spreader.scratch_bytes() + 1024) << modes.size();
+  }
 }
 
 TEST(NufftApi, ThreadsLaunchAtOnceAndAReproducibleTransformGivesTheSameBits) {
