@@ -77,7 +77,7 @@ typedef struct loom_nufft_points {
   void* queue; /* as in loom_device_synchronize */
 } loom_nufft_points;
 
-/* Takes a sorted copy of the points, in place of any earlier ones. It runs after the work in `queue`, and waits until
+/* Takes a copy of the points, in place of any earlier ones. It runs after the work in `queue`, and waits until
  * it is done. Nothing else may use the transform meanwhile: its earlier launches must be in that queue, finished, or
  * held by a recording, which keeps their points. A CUDA graph that captured one must not run again. If the points are
  * refused, the earlier ones stay; if memory runs out while they are sorted, there may be none. */
@@ -106,7 +106,7 @@ typedef struct loom_nufft_info {
   int32_t width;        /* the cells that a point covers along each axis */
   int32_t reserved;     /* zero */
   int64_t batch_count;  /* how many vectors have their grids at a time */
-  uint64_t point_bytes; /* of the sorted points and targets */
+  uint64_t point_bytes; /* of its copy of the points and targets */
 } loom_nufft_info;
 LOOM_API loom_status loom_nufft_get_info(const loom_nufft* nufft, loom_nufft_info* info);
 

@@ -48,8 +48,8 @@ class Gatherer {
       builder_.comment("Each thread finishes its own point.");
       Pair sum;
       for (int tap = 0; tap < width_; ++tap) sum = add(sum, load(sums_, thread_ * layout_.sums + tap), taps[tap]);
-      const auto& [cosine, sine] = factor;
       builder_.when(point_ < points_, [&] {
+        const auto& [cosine, sine] = factor;
         store(values_, vector * points_ + point_,
               {sum.first * cosine - sum.second * sine, sum.second * cosine + sum.first * sine},
               gridding_.has_real_values, ir::Caching::streamed);
