@@ -55,6 +55,7 @@ constexpr double per_stage = 50;
 constexpr double per_instruction = 1.5;
 constexpr double crowded_share = 0.828;  // of the allowed registers, beyond which a compiler cannot load ahead
 constexpr double per_crowded_instruction = 2.49;
+constexpr double most_crowded_instructions = 3000;  // or the longest kernels would seem slower than they are
 constexpr double exposed_memory = 0.191;
 constexpr double exposed_work = 0.917;
 
@@ -396,7 +397,7 @@ TileCost GroupCost::of_tile(const Demand& demand, int resident, int passes) cons
   cost.life = long_prime_latency(threads) + per_storing_round * storing_rounds + per_tile +
               (per_stage + (is_sliced ? per_slice * route_.parts : 0)) * static_cast<double>(stages_.size()) +
               per_index_stage * static_cast<double>(std::ranges::count(stages_, true, &StageWork::looks_up)) +
-              (per_instruction + per_crowded_instruction * crowding) * code +
+              per_instruction * code + per_crowded_instruction * std::min(crowding * code, most_crowded_instructions) +
               exposed_memory * (cost.load + cost.store + cost.extra) + exposed_work * cost.work;
   return cost;
 }
