@@ -48,13 +48,16 @@ void split(Array& array, Dim dim, const Dims& digits, const Extents& extents) {
   array.dims = algebra::dims_after(array.dims, Remap{{dim}, digits});
 }
 
-// A dimension that is not yet padded, or already cropped, fits in the place of the whole one.
+// A dimension that is not yet padded, or already cropped, fits in the place of the whole one. One that is yet to be
+// repeated does too, but then a tile would have to hold all the repeats.
 Array narrowed(Array array, const Dims& dims, std::span<const Step> steps, const Extents& extents) {
   for (const Step& step : steps) {
     const auto* fold = std::get_if<Fold>(&step);
     if (fold == nullptr || fold->wide.size() != 1 || fold->narrow.size() != 1) continue;
     const Dim wide = fold->wide.front();
     const Dim narrow = fold->narrow.front();
+    const auto repeats = [](const Fold::Piece& piece) { return piece.index.front().terms().empty(); };
+    if (std::ranges::any_of(fold->pieces, repeats)) continue;
     if (wide != part && narrow != part && extents[narrow] <= extents[wide] && algebra::contains(dims, narrow) &&
         algebra::contains(array.dims, wide) && !algebra::contains(array.dims, narrow)) {
       split(array, wide, {narrow}, extents);

@@ -61,8 +61,9 @@ constexpr double exposed_work = 0.917;
 
 // Tiles of one phase with a long prime. These are fitted to 2,200 more kernels, for 200 lengths that have one up to 61.
 constexpr int longest_short_prime = 7;
-constexpr double ragged_start = 2000;    // cycles of latency, where a branch holds back a first stage's table loads
-constexpr double per_prime_product = 2;  // likewise, for each of a butterfly's p x p, and each word of a real
+constexpr int shortest_dominant_prime = 29;  // two of these have enough arithmetic to hide both latencies below
+constexpr double ragged_start = 2000;        // cycles of latency, where a branch holds back a first stage's table loads
+constexpr double per_prime_product = 2;      // likewise, for each of a butterfly's p x p, and each word of a real
 constexpr double shuffled_sector_waste = 0.65;  // as a share, since one subgroup soon fills the rest of a sector
 
 // Sliced tiles. These are fitted to 3,100 kernels on that card, through Vulkan and OpenCL, for some 70 lengths.
@@ -139,11 +140,18 @@ GroupCost::GroupCost(const Pass& pass, const Schedule& schedule, Route route, co
   for (const ScheduledPhase& phase : schedule.phases) {
     for (std::size_t stage = 0; stage < phase.stages.size(); ++stage) stages_.push_back(stage_work(phase, stage));
   }
+  if (schedule.phases.size() == 1) long_prime_products_ = long_prime_products();
+}
+
+double GroupCost::long_prime_products() const {
+  double products = 0;
+  int dominant = 0;
   for (const StageWork& stage : stages_) {
-    if (schedule.phases.size() > 1 || stage.radix <= longest_short_prime) continue;
-    const std::int64_t prime = prime_factors(stage.radix).back();
-    if (prime > longest_short_prime) long_prime_products_ += static_cast<double>(prime * stage.radix);
+    const std::int64_t prime = stage.radix > longest_short_prime ? prime_factors(stage.radix).back() : 1;
+    if (prime > longest_short_prime) products += static_cast<double>(prime * stage.radix);
+    dominant += prime >= shortest_dominant_prime ? 1 : 0;
   }
+  return dominant < 2 ? products : 0;
 }
 
 GroupCost::StageWork GroupCost::stage_work(const ScheduledPhase& phase, std::size_t stage) {

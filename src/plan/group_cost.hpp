@@ -83,6 +83,7 @@ class GroupCost {
   [[nodiscard]] int resident_groups(int threads, double registers) const;
   [[nodiscard]] TileCost memory_cost(double first_level_bytes, double slowness) const;
   [[nodiscard]] Demand demand_of(int threads) const;
+  [[nodiscard]] double long_prime_products() const;
   [[nodiscard]] double long_prime_latency(int threads) const;
   [[nodiscard]] TileCost of_tile(const Demand& demand, int resident, int passes) const;
   [[nodiscard]] double cycles(const Demand& demand, int resident) const;

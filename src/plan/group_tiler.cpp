@@ -218,7 +218,8 @@ class GroupTiler {
     }
   }
 
-  // Each long prime's correlations in both orders, and butterflies for all the primes that can have one.
+  // Each long prime's correlations in both orders, and butterflies for none of the primes, the shortest, or all that
+  // can have one.
   std::set<Raders> rader_choices(const std::vector<Numbers>& radices) {
     std::set<std::int64_t> primes;
     for (const Numbers& list : radices) {
@@ -231,8 +232,13 @@ class GroupTiler {
     for (const std::int64_t prime : primes) ways = std::max(ways, correlations(prime).size());
     std::set<Raders> choices;
     for (std::size_t way = 0; way < ways; ++way) {
-      for (const auto& [longest_direct, is_reversed] :
-           {std::pair(0, false), {0, true}, {limits_.max_radix, false}, {limits_.max_radix, true}}) {
+      const int mixed = std::min(largest_direct_prime(Precision::fp32), limits_.max_radix);
+      for (const auto& [longest_direct, is_reversed] : {std::pair(0, false),
+                                                        {0, true},
+                                                        {mixed, false},
+                                                        {mixed, true},
+                                                        {limits_.max_radix, false},
+                                                        {limits_.max_radix, true}}) {
         Raders choice;
         for (const std::int64_t prime : primes) {
           const std::vector<Numbers>& list = correlations(prime);

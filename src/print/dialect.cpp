@@ -96,11 +96,17 @@ template <> struct loom_native<float2> { typedef float type __attribute__((vecto
 template <> struct loom_native<double2> { typedef double type __attribute__((vector_size(16))); };
 template <> struct loom_native<uint2> { typedef unsigned type __attribute__((vector_size(8))); };
 template <class T> static __device__ inline T loom_load_streamed(const T* at) {
-  return __builtin_bit_cast(T, __builtin_nontemporal_load((const typename loom_native<T>::type*)at));
+  typedef typename loom_native<T>::type native;
+  const native loaded = __builtin_nontemporal_load((const native*)at);
+  T value;
+  __builtin_memcpy(&value, &loaded, sizeof value);
+  return value;
 }
 template <class T> static __device__ inline void loom_store_streamed(T* at, T value) {
   typedef typename loom_native<T>::type native;
-  __builtin_nontemporal_store(__builtin_bit_cast(native, value), (native*)at);
+  native stored;
+  __builtin_memcpy(&stored, &value, sizeof stored);
+  __builtin_nontemporal_store(stored, (native*)at);
 }
 #endif
 )";

@@ -129,6 +129,21 @@ TEST(Hiprtc, CompilesEveryKindOfKernelForTheWavefrontThatItWasMadeFor) {
   }
 }
 
+TEST(Hiprtc, CompilesChainsThatStreamPairsInAndOut) {
+  const std::string architecture = mock::architectures().front();
+  Limits limits = runtime::typical_limits(runtime::Vendor::amd, architecture);
+  limits.subgroup = hip::wavefront_of(architecture);
+  limits.chains_groups = limits.has_streaming = true;
+  limits.cache_bytes = 64 << 20;
+  for (const auto precision : {loom::Precision::fp32, loom::Precision::fp64}) {
+    const plan::Plan plan = plan::make_plan(inner(batched(2000, {256, 256}, precision)), limits);
+    algebra::TableSet tables;
+    const std::string source = print::source(kernel::generate(plan, plan.kernels.size() - 1, tables), print::hip);
+    EXPECT_THAT(source, ::testing::AllOf(HasSubstr("loom_load_streamed(&"), HasSubstr("loom_store_streamed(&")));
+    EXPECT_THAT(compiled(source, architecture).log, ::testing::Not(HasSubstr("warning")));
+  }
+}
+
 TEST(Hiprtc, CompilesTheKernelsOfNonUniformTransforms) {
   const std::string architecture = mock::architectures().front();
   Limits limits = runtime::typical_limits(runtime::Vendor::amd, architecture);
