@@ -210,15 +210,14 @@ GroupCost::Traffic GroupCost::traffic(const ScheduledPhase& phase, std::size_t s
   const std::int64_t request_alignment = run_alignment(phase.extents, access, lanes.bytes);
   const double bytes = access.bytes() / tiles_;
   const auto spacing = static_cast<double>(lanes.spacing);
+  const double waste = access.looked_up ? scattered_waste : spread_ ? shuffled_sector_waste : 1;
   return {
       bytes,
       bytes / static_cast<double>(run_along({}, 1).bytes),
       bytes * overfetch(run, run_alignment(phase.extents, access, run), line_bytes),
       bytes * spacing * overfetch(request, request_alignment, line_bytes) * (access.looked_up ? gathered_requests : 1),
       static_cast<double>(run),
-      (spacing * overfetch(request, request_alignment, sector_bytes) - 1) * (access.looked_up ? scattered_waste
-                                                                             : spread_        ? shuffled_sector_waste
-                                                                                              : 1)};
+      (spacing * overfetch(request, request_alignment, sector_bytes) - 1) * waste};
 }
 
 // This mirrors the exchanges in src/kernel.

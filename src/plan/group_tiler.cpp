@@ -231,14 +231,11 @@ class GroupTiler {
     std::size_t ways = 1;
     for (const std::int64_t prime : primes) ways = std::max(ways, correlations(prime).size());
     std::set<Raders> choices;
-    for (std::size_t way = 0; way < ways; ++way) {
-      const int mixed = std::min(largest_direct_prime(Precision::fp32), limits_.max_radix);
-      for (const auto& [longest_direct, is_reversed] : {std::pair(0, false),
-                                                        {0, true},
-                                                        {mixed, false},
-                                                        {mixed, true},
-                                                        {limits_.max_radix, false},
-                                                        {limits_.max_radix, true}}) {
+    const int mixed = std::min(largest_direct_prime(Precision::fp32), limits_.max_radix);
+    for (std::size_t variant = 0; variant < 2 * ways; ++variant) {
+      const std::size_t way = variant / 2;
+      const bool is_reversed = variant % 2 == 1;
+      for (const int longest_direct : {0, mixed, limits_.max_radix}) {
         Raders choice;
         for (const std::int64_t prime : primes) {
           const std::vector<Numbers>& list = correlations(prime);
