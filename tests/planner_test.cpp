@@ -5,6 +5,7 @@
 #include "cpu/executor.hpp"
 #include "exec/preview.hpp"
 #include "kernel/generate.hpp"
+#include "plan/tiler.hpp"
 #include "runtime/registry.hpp"
 #include "support/devices.hpp"
 #include "support/draw.hpp"
@@ -145,6 +146,15 @@ TEST(Planner, SmallSharedMemoryStillHoldsLongLinesInOnePass) {
     ASSERT_EQ(failure_of(as_device(gpu), {.problem = batched(4096, {length}), .batch_count = 1}), "");
     EXPECT_LE(gpu->statistics.shared_turns, 1.3 * gpu->statistics.shared_accesses) << target << " " << length;
   }
+}
+
+TEST(Planner, ATileWithRadersAlgorithmIsNeverSliced) {
+  Limits limits = large_gpu();
+  limits.shared_per_unit = limits.tile_bytes = 32 << 10;
+  const plan::Plan plan = plan::make_plan(inner(batched(256, {257})), limits, {{{}, {{257}}}});
+  const std::vector<plan::Candidate> ranked = plan::rank_tilings(plan.passes.at(0), limits, Precision::fp32);
+  ASSERT_FALSE(ranked.empty());
+  for (const plan::Candidate& candidate : ranked) EXPECT_EQ(candidate.tiling.route.kind, plan::Route::Kind::shared);
 }
 
 TEST(Planner, Fp64IsRefusedWhereThereIsNone) {

@@ -209,7 +209,8 @@ class GroupTiler {
     const std::set<int> threads = thread_choices(schedule, limits_);
     if (!tiling.rader.empty() && schedule.exchanged_elements() > rader_capacity(limits_, precision_)) return;
     if (bytes <= limits_.tile_bytes) propose(tiling, schedule, threads);
-    for (int slices = 2; slices <= limits_.max_slices && length_ > 1 && schedule.phases.size() == 1; slices *= 2) {
+    if (length_ == 1 || schedule.phases.size() > 1 || !tiling.rader.empty()) return;  // these stay in shared memory
+    for (int slices = 2; slices <= limits_.max_slices; slices *= 2) {
       const bool is_tight = bytes / slices * 2 > limits_.tile_bytes * 7 / 8;
       const bool is_scarce = limits_.shared_per_unit * slices / 2 < limits_.registers_per_unit * 4 / 2;
       if (bytes == 0 || bytes > slices * limits_.tile_bytes || !(is_tight || is_scarce)) continue;

@@ -202,7 +202,9 @@ exec::CompiledConvolution::Forced draw_convolution_choices(Dice& dice, const Con
     paddings.push_back(padding);
   }
   const Problem problem = plan::round_trip_for(convolution, paddings);
-  return {problem, problem.item_elements() > 0 ? draw_choices(dice, problem, limits) : plan::Choices()};
+  // The filter's plan takes these methods and finds its own tilings, so they must keep to the planner's radices.
+  const Limits its = is_twofold(problem.precision) ? plan::make_plan(problem, limits).limits : limits;
+  return {problem, problem.item_elements() > 0 ? draw_choices(dice, problem, its) : plan::Choices()};
 }
 
 plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& limits) {

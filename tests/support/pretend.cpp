@@ -118,7 +118,9 @@ std::vector<double> PretendGpu::time(const std::function<void(void*)>& /*work*/,
 
 std::shared_ptr<const runtime::Kernel> PretendGpu::load(const ir::Kernel& kernel, const std::string& /*source*/) {
   if (kernel.threads > info_.limits.max_threads || kernel.shared_bytes() > info_.limits.tile_bytes) {
-    throw Fault("a kernel is beyond the device's limits");
+    throw Fault(fmt::format("a kernel of {} threads and {} shared bytes is beyond the device's {} and {}:\n{}",
+                            kernel.threads, kernel.shared_bytes(), info_.limits.max_threads, info_.limits.tile_bytes,
+                            kernel.summary));
   }
   if (refuses_kernels) fail(Status::device, "pretend refuses the kernel");
   ++compilations;
