@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <malloc.h>
 
+#include "loomfft_planning.hpp"
 #include "support/devices.hpp"
 #include "support/pretend.hpp"
 
@@ -21,6 +22,19 @@ TEST(Leaks, TenThousandPlansKeepMemoryFlat) {
     for (int i = 0; i < 10000; ++i) make_and_release();
     EXPECT_LT(heap_bytes() - before, 10000);
   }
+}
+
+TEST(Leaks, PlansThatAreLoadedKeepMemoryFlat) {
+  const loom::Device cpu = small_cpu(1 << 18);
+  const std::vector<std::byte> bytes = loom::export_plan(loom::Plan(cpu, {1500, 71}));
+  std::array<std::int64_t, 2> after{};
+  const int count = long_tests() ? 10000 : 200;
+  for (int i = 0; i < count; ++i) {
+    // A device of its own has no plan in memory.
+    ASSERT_TRUE(loom::info_of(loom::import_plan(small_cpu(1 << 18), bytes)).is_restored);
+    after.at(2 * i / count) = heap_bytes();
+  }
+  EXPECT_LT(after[1] - after[0], 1000);
 }
 
 TEST(Leaks, PlansThatAreNotReusedKeepMemoryFlatToo) {

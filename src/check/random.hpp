@@ -39,17 +39,32 @@ std::vector<std::complex<Real>> random_input(std::uint64_t seed, std::int64_t co
 // One choice after another.
 class Dice {
  public:
-  explicit Dice(std::uint64_t seed) : seed_(seed) {}
-  std::uint64_t bits() { return random_bits(seed_, rolls_++); }
+  // Each choice, counted from the least that it could have been.
+  using Rolls = std::vector<std::uint64_t>;
+
+  // Given `rolls`, it repeats those as far as they go, and then adds its own to them.
+  explicit Dice(std::uint64_t seed, Rolls* rolls = nullptr) : seed_(seed), rolls_(rolls) {}
+
+  std::uint64_t bits() { return up_to(UINT64_MAX); }
   // Both ends are included.
   std::int64_t between(std::int64_t low, std::int64_t high) {
-    return low + static_cast<std::int64_t>(bits() % static_cast<std::uint64_t>(high - low + 1));
+    return low + static_cast<std::int64_t>(up_to(high - low));
   }
   bool coin() { return between(0, 1) == 1; }
+  [[nodiscard]] std::size_t count() const { return count_; }
 
  private:
+  std::uint64_t up_to(std::uint64_t most) {
+    const std::size_t place = count_++;
+    std::uint64_t roll = rolls_ != nullptr && place < rolls_->size() ? (*rolls_)[place] : random_bits(seed_, place);
+    if (most < UINT64_MAX) roll %= most + 1;
+    if (rolls_ != nullptr) (place < rolls_->size() ? (*rolls_)[place] : rolls_->emplace_back()) = roll;
+    return roll;
+  }
+
   std::uint64_t seed_;
-  std::uint64_t rolls_ = 0;
+  Rolls* rolls_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace loomfft::check

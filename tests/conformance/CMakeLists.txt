@@ -1,11 +1,10 @@
 # What must hold on every back end. Each device's tests share a process, and so the compiled kernels.
-add_executable(conformance_test algorithms_test.cpp arguments_test.cpp every_device.cpp fft_header_test.cpp
-                                fusion_pitfalls_test.cpp pitfalls_test.cpp primitives_test.cpp real_pitfalls_test.cpp
-                                reals_test.cpp)
-target_link_libraries(conformance_test PRIVATE toolchain $<TARGET_NAME_IF_EXISTS:metal_shim>)
+add_executable(conformance_test algorithms_test.cpp arguments_test.cpp chains_test.cpp every_device.cpp
+                                fft_header_test.cpp functions_test.cpp fusion_pitfalls_test.cpp nufft_test.cpp
+                                pitfalls_test.cpp primitives_test.cpp real_pitfalls_test.cpp reals_test.cpp
+                                stored_plans_test.cpp threads_test.cpp wide_test.cpp)
+target_link_libraries(conformance_test PRIVATE expression_support toolchain $<TARGET_NAME_IF_EXISTS:metal_shim>)
 target_compile_definitions(conformance_test PRIVATE $<$<TARGET_EXISTS:metal_shim>:LOOMFFT_HAS_METAL_SHIM>)
-target_sources(conformance_test PRIVATE chains_test.cpp functions_test.cpp nufft_test.cpp stored_plans_test.cpp)
-target_link_libraries(conformance_test PRIVATE expression_support)
 set_source_files_properties(fusion_pitfalls_test.cpp pitfalls_test.cpp real_pitfalls_test.cpp PROPERTIES UNITY_GROUP public)
 
 function(add_conformance_test name filter)
@@ -18,10 +17,11 @@ add_conformance_test(headers In/*)
 foreach(device cuda hip metal opencl vulkan vulkan_descriptors)
   add_conformance_test(${device} Gpu/*/${device})
 endforeach()
+add_conformance_test(wide Large/*)
 add_conformance_test(chains_streams Waiting/*/cuda:Waiting/*/hip)
 add_conformance_test(chains_vulkan Waiting/*/vulkan*)
 set_tests_properties(conformance_chains_vulkan PROPERTIES ENVIRONMENT LP_NUM_THREADS=1)
-set_tests_properties(conformance_cuda conformance_hip conformance_chains_streams
+set_tests_properties(conformance_cuda conformance_hip conformance_chains_streams conformance_wide
                      PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 set(required chains_vulkan headers metal opencl vulkan vulkan_descriptors)
 

@@ -7,6 +7,7 @@
 #include "conformance/every_device.hpp"
 #include "plan/tiler.hpp"
 #include "support/draw.hpp"
+#include "support/relimited.hpp"
 
 namespace loomfft::test {
 namespace {
@@ -14,16 +15,16 @@ namespace {
 using Algorithms = OnDevice;
 INSTANTIATE_TEST_SUITE_P(Gpu, Algorithms, ::testing::ValuesIn(OnDevice::gpus), by_name);
 
-// A third of them are convolutions.
 TEST_P(Algorithms, DrawnProblemsMatchWithPlannedAndForcedChoices) {
   const int count = compiles_slowly() ? 16 : is_played() ? 36 : 180;
   for_seeds(count, [&](check::Dice& dice) {
+    if (one_in(dice, 3)) {
+      const auto smaller = std::make_shared<Relimited>(device(), draw_lower_limits(dice, limits()));
+      return failure_of_drawn(dice, as_device(smaller), is_played() ? Sizes{500, 200} : Sizes{20000, 1200});
+    }
     // A handle of its own, so that threads do not clear one another's forced plans.
     const loom::Device own = as_device(api::device_behind(device().handle()));
-    const auto draw = one_in(dice, 3) ? draw_convolution : draw_trial;
-    const bool has_fp64 = limits().has_fp64;
-    if (dice.coin()) return failure_with_drawn_choices(dice, own, draw(dice, is_played() ? 500 : 3000, has_fp64));
-    return failure_of(own, draw(dice, is_played() ? 20000 : 1 << 20, has_fp64));
+    return failure_of_drawn(dice, own, is_played() ? Sizes{20000, 500} : Sizes{1 << 20, 3000});
   });
 }
 

@@ -3,54 +3,14 @@
 
 #include <cstdlib>
 
-#include "api/handles.hpp"
 #include "conformance/every_device.hpp"
 #include "support/chained.hpp"
 #include "support/draw.hpp"
 #include "support/relay.hpp"
+#include "support/relimited.hpp"
 
 namespace loomfft::test {
 namespace {
-
-using runtime::Address;
-
-// A GPU that claims other limits than it has.
-class Relimited final : public runtime::Gpu {
- public:
-  Relimited(std::shared_ptr<runtime::Gpu> gpu, const Limits& limits) : gpu_(std::move(gpu)), info_(gpu_->info()) {
-    info_.limits = limits;
-  }
-
-  [[nodiscard]] const runtime::DeviceInfo& info() const override { return info_; }
-  [[nodiscard]] const print::Dialect& dialect() const override { return gpu_->dialect(); }
-  void* allocate(std::int64_t bytes) override { return gpu_->allocate(bytes); }
-  void free(void* buffer) noexcept override { gpu_->free(buffer); }
-  void upload(Address to, const void* host, std::int64_t bytes, void* queue) override {
-    gpu_->upload(to, host, bytes, queue);
-  }
-  void download(Address from, void* host, std::int64_t bytes, void* queue) override {
-    gpu_->download(from, host, bytes, queue);
-  }
-  void synchronize(void* queue) override { gpu_->synchronize(queue); }
-  void check(std::span<const runtime::Reach> reaches, void* queue) override { gpu_->check(reaches, queue); }
-  [[nodiscard]] std::optional<std::int64_t> distance(Address from, Address to) const override {
-    return gpu_->distance(from, to);
-  }
-  [[nodiscard]] bool is_aligned(Address address, int bytes) const override { return gpu_->is_aligned(address, bytes); }
-  void submit(const runtime::Submission& submission, const std::function<void(runtime::Commands&)>& work) override {
-    gpu_->submit(submission, work);
-  }
-  std::vector<double> time(const std::function<void(void*)>& work, int repeats) override {
-    return gpu_->time(work, repeats);
-  }
-  std::shared_ptr<const runtime::Kernel> load(const ir::Kernel& kernel, const std::string& source) override {
-    return gpu_->load(kernel, source);
-  }
-
- private:
-  std::shared_ptr<runtime::Gpu> gpu_;
-  runtime::DeviceInfo info_;
-};
 
 // A driver that plays a GPU never claims to chain, so here it is told to.
 class Chains : public OnDevice {
@@ -73,8 +33,7 @@ class Chains : public OnDevice {
 
   [[nodiscard]] std::shared_ptr<runtime::Gpu> gpu_with(Limits claimed) const {
     claimed.chains_groups = true;
-    return std::make_shared<Relimited>(std::dynamic_pointer_cast<runtime::Gpu>(api::device_behind(device().handle())),
-                                       claimed);
+    return std::make_shared<Relimited>(device(), claimed);
   }
 };
 

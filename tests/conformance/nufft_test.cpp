@@ -64,6 +64,14 @@ TEST_P(NonUniform, SmallVolumesMatchAtTheFinestTolerances) {
   }
 }
 
+TEST_P(NonUniform, NoPointsGiveModesOfZero) {
+  loom::Nufft nufft(device(), {.modes = {7}, .tolerance = 1e-2});
+  nufft.set_points({});
+  const loom::Buffer<float> modes(device(), std::vector<float>(14, NAN));
+  nufft.launch({.output = modes.handle()});
+  EXPECT_THAT(modes.to_vector(), ::testing::Each(0));
+}
+
 TEST_P(NonUniform, AReproducibleTransformGivesTheSameBitsAndBadPointsAreFound) {
   const NufftCase item{
       {.type = 3, .rank = 1, .tolerance = 1e-3, .is_reproducible = true}, is_played() ? 5000 : 1'000'000, {}, 100, 20};

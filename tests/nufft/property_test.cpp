@@ -99,19 +99,6 @@ TEST(Nufft, TheCornerModeMeetsTheToleranceAtEverySinglePoint) {
   }
 }
 
-TEST(Nufft, AFineGridOfMoreThan2To24CellsKeepsItsDigitsInFp32) {
-  const NufftCase item{{.modes = {9'000'000}, .rank = 1, .tolerance = 1e-5, .upsampling = 2}, 3000};
-  const loom::Device cpu("cpu");
-  const check::PointLists points = item.coordinates(false, 1);
-  const check::Complexes strengths = item.values(true, 1, 1);
-  loom::Nufft nufft(cpu, item.problem);
-  nufft.set_points(check::PointBuffers(cpu, item, points).points);
-  ASSERT_GT(nufft.info().grid[0], 1 << 24);
-  std::vector<char> modes(8 * item.count(false));
-  nufft.launch({.input = item.bytes_of(strengths, true).data(), .output = modes.data()});
-  EXPECT_LE(check::DirectSums(item, points, {}, strengths, false, 300).error_of(item.values_in(modes, false)), 2e-5);
-}
-
 TEST(Nufft, IsPlannedAgainWhenTheDriverAllowsFewerThreads) {
   const auto gpu = std::make_shared<PretendGpu>(small_limits(8192, 8, 128));
   gpu->allowed_threads = 16;

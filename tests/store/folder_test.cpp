@@ -1,11 +1,15 @@
 // The cache folder: shared, bounded, and harmless whatever happens to it.
 #include "support/folder.hpp"
 
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "store/imaged_gpu.hpp"
 #include "support/bits.hpp"
@@ -129,6 +133,49 @@ TEST_F(CacheFolder, OneThatIsFullOrCannotBeMadeOnlyCostsTime) {
   EXPECT_EQ(status_of(in_child(when_full)), 0);
   const loom::Planning in_a_file{.cache_folder = files().front() / "below", .measuring = loom::Measuring::untuned};
   EXPECT_EQ(failure_of(loom::with_planning(loom::Device("cpu"), in_a_file), batched(2, {11})), "");
+}
+
+// The system kills it as soon as it has made the file, has written to it, or has given it its name.
+TEST_F(CacheFolder, AProcessThatIsKilledWhileItWritesSpoilsNothing) {
+  const auto tuning = [&] {
+    const loom::Planning planning{.cache_folder = folder_.path(), .measuring = loom::Measuring::untuned};
+    return loom::with_planning(as_device(std::make_shared<ImagedGpu>()), planning);
+  };
+  ASSERT_EQ(failure_of(tuning(), batched(2, {20})), "");
+  std::int64_t length = 20;
+  for (const std::uint32_t event : {IN_CREATE, IN_MODIFY, IN_MOVED_TO}) {
+    for (const bool writes_winner : {false, true}) {
+      const loom::Problem problem = batched(2, {++length});
+      const auto device = [&] { return writes_winner ? tuning() : fresh(); };
+      const int status = status_of(in_child([&] {
+        const int watch = inotify_init();
+        inotify_add_watch(watch, folder_.path().c_str(), event);
+        fcntl(watch, F_SETOWN, getpid());
+        fcntl(watch, F_SETSIG, SIGKILL);
+        fcntl(watch, F_SETFL, O_ASYNC);
+        return failure_of(device(), problem).empty();
+      }));
+      ASSERT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) << status;
+      EXPECT_EQ(failure_of(device(), problem), "");
+      EXPECT_TRUE(loom::info_of(loom::Plan(device(), problem)).is_restored);
+      const loom::Plan earlier(tuning(), batched(2, {20}));
+      EXPECT_TRUE(loom::info_of(earlier).is_restored && loom::info_of(earlier).is_tuned);
+    }
+  }
+  EXPECT_EQ(std::ranges::count(files(), ".part", &fs::path::extension), 4);
+}
+
+TEST_F(CacheFolder, OneThatIsReadOnlyStillServes) {
+  is_found(fresh(), 10);
+  fs::permissions(folder_.path(), static_cast<fs::perms>(0555));
+  fs::permissions(files().front(), static_cast<fs::perms>(0444));
+  const auto as_reader = [&] {
+    constexpr uid_t nobody = 65534;
+    if (getuid() == 0 && setuid(nobody) != 0) return false;
+    return is_found(fresh(), 10) && failure_of(fresh(), batched(2, {11})).empty() && files().size() == 1;
+  };
+  EXPECT_EQ(status_of(in_child(as_reader)), 0);
+  fs::permissions(folder_.path(), fs::perms::owner_all);
 }
 
 TEST_F(CacheFolder, ManyProcessesFillAndTrimItAtOnce) {

@@ -20,6 +20,8 @@ class ImagedGpu : public PretendGpu {
   int timings = 0;
   std::atomic<int> sources = 0;  // that it has compiled
 
+  static void forget_images() { known = std::deque<ir::Kernel>(); }
+
   [[nodiscard]] std::string toolchain() const override { return compiler; }
 
   std::shared_ptr<const runtime::Kernel> load(const ir::Kernel& kernel, const std::string& source) override {

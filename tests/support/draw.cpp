@@ -1,14 +1,9 @@
 #include "support/draw.hpp"
 
-#include <gtest/gtest.h>
-
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
 
 #include "api/handles.hpp"
 #include "check/definitions.hpp"
-#include "check/host.hpp"
 #include "check/stored.hpp"
 #include "check/strides.hpp"
 #include "support/devices.hpp"
@@ -214,27 +209,6 @@ check::Trial draw_trial(Dice& dice, std::int64_t most_elements, bool has_fp64) {
   return trial;
 }
 
-void for_seeds(int count, const std::function<std::string(Dice&)>& failure) {
-  const char* only = std::getenv("LOOMFFT_SEED");
-  constexpr int enough_failures = 8;
-  std::atomic<int> failures = 0;
-  check::parallel_for(only != nullptr ? 1 : count * (long_tests() ? 20 : 1), [&](std::int64_t i) {
-    if (failures >= enough_failures) return;
-    const std::uint64_t seed = only != nullptr ? std::stoull(only) : i;
-    SCOPED_TRACE(fmt::format("LOOMFFT_SEED={}", seed));
-    Dice dice(seed);
-    std::string found;
-    try {
-      found = failure(dice);
-    } catch (const std::exception& error) {
-      found = fmt::format("it threw: {}", error.what());
-    }
-    if (found.empty()) return;
-    ++failures;
-    ADD_FAILURE() << found;
-  });
-}
-
 std::string failure_with_drawn_choices(Dice& dice, const loom::Device& device, const check::Trial& trial) {
   const Limits& limits = api::device_behind(device.handle())->info().limits;
   try {
@@ -252,6 +226,15 @@ std::string failure_with_drawn_choices(Dice& dice, const loom::Device& device, c
 std::string failure_with_drawn_choices(Dice& dice, const loom::Device& device, std::int64_t most_elements) {
   const bool has_fp64 = device.info().has_fp64 != 0;
   return failure_with_drawn_choices(dice, device, draw_trial(dice, most_elements, has_fp64));
+}
+
+std::string failure_of_drawn(Dice& dice, const loom::Device& device, Sizes sizes) {
+  const bool is_forced = sizes.forced > 0 && !one_in(dice, 3);
+  const std::int64_t most = is_forced ? sizes.forced : sizes.planned;
+  const bool has_fp64 = device.info().has_fp64 != 0;
+  const check::Trial trial =
+      one_in(dice, 3) ? draw_convolution(dice, most / 2, has_fp64) : draw_trial(dice, most, has_fp64);
+  return is_forced ? failure_with_drawn_choices(dice, device, trial) : failure_of(device, trial);
 }
 
 }  // namespace loomfft::test

@@ -1,7 +1,6 @@
 // Draws problems, devices and planner's choices from a seed.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "check/trial.hpp"
 #include "exec/compiled_convolution.hpp"
 #include "plan/planner.hpp"
+#include "support/seeds.hpp"
 
 namespace loomfft::test {
 
@@ -32,6 +32,8 @@ loom::Storage draw_storage(check::Dice& dice, loom::Precision precision, Side si
 check::Shape draw_strides(check::Dice& dice, const check::Shape& shape);
 
 Limits draw_gpu_limits(check::Dice& dice);
+// Limits that a real GPU with these can also meet.
+Limits draw_lower_limits(check::Dice& dice, Limits limits);
 
 // Any algorithm for the length whose Dfts are at most `longest`, with no prime above `largest_prime`, but for those
 // up to `longest_rader`.
@@ -43,11 +45,17 @@ plan::Choices draw_choices(check::Dice& dice, const Problem& problem, const Limi
 exec::CompiledConvolution::Forced draw_convolution_choices(check::Dice& dice, const Convolution& convolution,
                                                            const Limits& limits);
 
-// Expects no failure from any of `count` seeds, or of twenty times as many in long tests. LOOMFFT_SEED repeats one.
-void for_seeds(int count, const std::function<std::string(check::Dice&)>& failure);
-
 // Draws choices for a trial, or the trial too, and runs it as failure_of does.
 std::string failure_with_drawn_choices(check::Dice& dice, const loom::Device& device, const check::Trial& trial);
 std::string failure_with_drawn_choices(check::Dice& dice, const loom::Device& device, std::int64_t most_elements);
+
+// The most elements of a problem whose plan is the planner's, and of one whose plan is drawn. Zero draws no plans.
+struct Sizes {
+  std::int64_t planned;
+  std::int64_t forced = 0;
+};
+
+// The differential tester: any transform or convolution, by any algorithm, against the reference.
+std::string failure_of_drawn(check::Dice& dice, const loom::Device& device, Sizes sizes);
 
 }  // namespace loomfft::test

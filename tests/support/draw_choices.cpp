@@ -88,7 +88,7 @@ bool draw_rader(Dice& dice, const plan::Pass& pass, const Limits& limits, Precis
 // Radices in any order, and Rader's algorithm for half of the primes that could do without.
 plan::Tiling draw_vector_tiling(Dice& dice, plan::Tiling tiling, const Limits& limits) {
   for (Numbers& radices : tiling.radices) {
-    std::ranges::rotate(radices, radices.begin() + dice.between(0, std::ssize(radices)));
+    std::rotate(radices.begin(), radices.begin() + dice.between(0, std::ssize(radices)), radices.end());
     for (const std::int64_t radix : radices) {
       if (radix < 3 || prime_factors(radix).size() > 1 || dice.coin()) continue;
       const std::int64_t least = algebra::shortest_rader_padding(radix);
@@ -168,6 +168,14 @@ void draw_chain_tilings(Dice& dice, std::span<const plan::Pass> passes, Limits l
   }
 }
 
+// Half of the time, the planner then chains even small problems.
+void draw_eagerness(Dice& dice, Limits& limits) {
+  if (!dice.coin()) return;
+  limits.cache_bytes = pick(dice, Numbers{1024, 4096, 16384});
+  limits.launch_cycles = 0;
+  limits.bytes_per_cycle = 0.01;
+}
+
 }  // namespace
 
 Limits draw_gpu_limits(Dice& dice) {
@@ -180,11 +188,21 @@ Limits draw_gpu_limits(Dice& dice) {
   limits.has_shuffles = !one_in(dice, 4);
   limits.longest_unshared = one_in(dice, 3) ? 256 : 0;
   limits.chains_groups = !one_in(dice, 4);
-  if (dice.coin()) {  // then the planner chains even small problems
-    limits.cache_bytes = pick(dice, Numbers{1024, 4096, 16384});
-    limits.launch_cycles = 0;
-    limits.bytes_per_cycle = 0.01;
+  draw_eagerness(dice, limits);
+  return limits;
+}
+
+Limits draw_lower_limits(Dice& dice, Limits limits) {
+  limits.tile_bytes = std::min(limits.tile_bytes, pick(dice, Numbers{512, 2048, 8192, 32768}));
+  limits.max_threads = std::min(limits.max_threads, limits.subgroup << dice.between(0, 3));
+  limits.max_groups = pick(dice, Numbers{3, 100, limits.max_groups});
+  limits.max_radix = std::min(limits.max_radix, pick(dice, std::vector{4, 7, 16, 64}));
+  limits.max_slices = std::min(limits.max_slices, pick(dice, std::vector{1, 2, 4}));
+  for (bool* ability : {&limits.has_shuffles, &limits.chains_groups, &limits.has_streaming, &limits.fuses_fma,
+                        &limits.converts_fp16, &limits.rounds_to_bf16}) {
+    if (one_in(dice, 4)) *ability = false;
   }
+  draw_eagerness(dice, limits);
   return limits;
 }
 

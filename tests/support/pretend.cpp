@@ -73,6 +73,7 @@ class PretendGpu::AtOnce final : public runtime::Commands {
 
 void PretendGpu::submit(const runtime::Submission& /*submission*/,
                         const std::function<void(runtime::Commands&)>& work) {
+  const std::lock_guard lock(memory_mutex_);
   AtOnce commands(*this);
   work(commands);
 }
@@ -107,6 +108,7 @@ TrackedMemory& PretendGpu::memory_for(runtime::Address address, std::int64_t byt
 }
 
 void PretendGpu::upload(runtime::Address to, const void* host, std::int64_t bytes, void* /*queue*/) {
+  const std::lock_guard lock(memory_mutex_);
   TrackedMemory& memory = memory_for(to, bytes);
   std::memcpy(pointer_to(to), host, bytes);
   memory.define(to.offset, bytes);

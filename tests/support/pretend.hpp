@@ -23,7 +23,7 @@ class PretendKernel : public runtime::Kernel {
                       std::span<const std::int64_t> scalars) const = 0;
 };
 
-// Several threads may plan at a time, as tuning does, but only one may launch.
+// Launches from several threads take turns.
 class PretendGpu : public runtime::Gpu {
  public:
   explicit PretendGpu(const Limits& limits, std::int64_t memory_bytes = std::int64_t{1} << 30)

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
+#include <new>
 
 #include "core/error.hpp"
-#include "core/numbers.hpp"
 
 namespace loomfft::runtime {
 namespace {
@@ -29,6 +28,8 @@ class AtOnce final : public Commands {
   Memory scratch_;
 };
 
+constexpr std::align_val_t alignment{64};
+
 class Host final : public Device {
  public:
   explicit Host(DeviceInfo info) : info_(std::move(info)) {}
@@ -36,17 +37,15 @@ class Host final : public Device {
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
   void* allocate(std::int64_t bytes) override {
-    constexpr int alignment = 64;
     // A system that overcommits would grant more than it has, and kill the process that used it.
-    void* memory =
-        bytes <= info_.memory_bytes ? std::aligned_alloc(alignment, round_up(bytes + 1, alignment)) : nullptr;
+    void* memory = bytes <= info_.memory_bytes ? ::operator new(bytes, alignment, std::nothrow) : nullptr;
     if (memory == nullptr) {
       fail(Status::out_of_memory, "the CPU is out of memory: {} bytes were asked for, and it has {} in all", bytes,
            info_.memory_bytes);
     }
     return memory;
   }
-  void free(void* buffer) noexcept override { std::free(buffer); }
+  void free(void* buffer) noexcept override { ::operator delete(buffer, alignment); }
 
   void upload(Address to, const void* host, std::int64_t bytes, void* queue) override {
     synchronize(queue);

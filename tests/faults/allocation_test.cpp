@@ -1,23 +1,11 @@
-// That a launch leaves the heap alone. It is a program of its own, since it replaces operator new.
+// That a launch leaves the heap alone.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-
+#include "faults/heap.hpp"
 #include "loomfft_convolution.hpp"
 #include "loomfft_nufft.hpp"
 
-namespace {
-thread_local int allocations = 0;
-}  // namespace
-
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  ++allocations;
-  if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
-
+namespace loomfft::test {
 namespace {
 
 TEST(Allocations, ALaunchWithArraysScalarsAndAnotherCountMakesNone) {
@@ -33,10 +21,10 @@ TEST(Allocations, ALaunchWithArraysScalarsAndAnotherCountMakesNone) {
     convolution.execute(ones, output, {.batch_count = 2, .arrays = {ones}, .scalars = {3}});
   };
   launch();  // the thread makes its workspace
-  const int before = allocations;
+  const std::int64_t before = heap.allocations;
   ASSERT_GT(before, 0);
   launch();
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(heap.allocations, before);
   EXPECT_NEAR(output.to_vector()[36], 15, 1e-4);
 }
 
@@ -52,10 +40,11 @@ TEST(Allocations, ANonUniformLaunchThatIsGivenScratchMakesNone) {
     nufft.execute_adjoint(modes, strength, {.scratch = scratch.handle(), .scratch_bytes = scratch.size()});
   };
   launch();
-  const int before = allocations;
+  const std::int64_t before = heap.allocations;
   launch();
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(heap.allocations, before);
   EXPECT_NEAR(strength.to_vector()[0].real(), 64, 1e-3);
 }
 
 }  // namespace
+}  // namespace loomfft::test

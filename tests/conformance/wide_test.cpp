@@ -1,4 +1,4 @@
-// Offsets and sizes beyond 32 bits.
+// Offsets and sizes beyond 32 bits, and beyond the digits of a float.
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 
@@ -6,7 +6,7 @@
 #include "check/host.hpp"
 #include "check/random.hpp"
 #include "check/stored.hpp"
-#include "support/devices.hpp"
+#include "conformance/every_device.hpp"
 
 namespace loomfft::test {
 namespace {
@@ -104,24 +104,69 @@ void expect_huge_scaled_transform_matches(const loom::Device& device) {
   EXPECT_LT(error.relative(), check::error_bound({length}, Precision::fp32));
 }
 
-TEST(Wide, RowsTwoTo31ApartMatchOnTheCpu) {
+// Drivers that only play a GPU have no buffers of that size.
+class Wide : public OnDevice {
+ protected:
+  [[nodiscard]] bool is_cpu() const { return device().name() == "cpu"; }
+};
+INSTANTIATE_TEST_SUITE_P(On, Wide, ::testing::Values("cpu"), by_name);
+INSTANTIATE_TEST_SUITE_P(Large, Wide, ::testing::Values("cuda", "hip", "opencl", "vulkan"), by_name);
+
+TEST_P(Wide, RowsTwoTo31ApartMatch) {
+  if (!is_cpu()) {
+    if (is_played() || device().memory_bytes() < 20e9) GTEST_SKIP() << "needs a GPU with 20 GB";
+    return expect_far_rows_match(device(), loom::Buffer<Element>(device(), far + 100).handle());
+  }
   const std::size_t bytes = 8 * (far + 100);  // of which two pages are touched
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   ASSERT_NE(memory, MAP_FAILED);
-  expect_far_rows_match(loom::Device("cpu"), memory);
+  expect_far_rows_match(device(), memory);
   munmap(memory, bytes);
 }
 
-TEST(Wide, MoreThanTwoTo31ElementsMatchOnTheCpu) {
-  if (!long_tests() || check::available_bytes() < 40e9) GTEST_SKIP() << "needs the long tests, and 40 GB";
-  expect_huge_scaled_transform_matches(loom::Device("cpu"));
+TEST_P(Wide, MoreThanTwoTo31ElementsMatch) {
+  if (is_cpu() ? !long_tests() || check::available_bytes() < 40e9 : is_played() || device().memory_bytes() < 40e9) {
+    GTEST_SKIP() << "needs 40 GB, and on the CPU the long tests";
+  }
+  expect_huge_scaled_transform_matches(device());
 }
 
-TEST(Wide, FarRowsAndHugeLengthsMatchOnCuda) {
-  const std::optional<loom::Device> gpu = cuda_gpu();
-  if (!gpu || gpu->memory_bytes() < 40e9) GTEST_SKIP() << "needs an NVIDIA GPU with 40 GB";
-  expect_far_rows_match(*gpu, loom::Buffer<Element>(*gpu, far + 100).handle());
-  expect_huge_scaled_transform_matches(*gpu);
+TEST_P(Wide, AFineGridOfMoreThan2To24CellsKeepsItsDigitsInFp32) {
+  if (is_played()) GTEST_SKIP() << "needs a GPU";
+  const check::NufftCase item{{.modes = {9'000'000}, .rank = 1, .tolerance = 1e-5, .upsampling = 2}, 3000};
+  const check::PointLists points = item.coordinates(false, 1);
+  const check::Complexes strengths = item.values(true, 1, 1);
+  loom::Nufft nufft(device(), item.problem);
+  nufft.set_points(check::PointBuffers(device(), item, points).points);
+  ASSERT_GT(nufft.info().grid[0], 1 << 24);
+  const loom::Buffer<char> input(device(), item.bytes_of(strengths, true));
+  const loom::Buffer<char> modes(device(), 8 * item.count(false));
+  nufft.launch({.input = input.handle(), .output = modes.handle()});
+  const check::DirectSums sums(item, points, {}, strengths, false, 300);
+  EXPECT_LE(sums.error_of(item.values_in(modes.to_vector(), false)), 2e-5);
+}
+
+// The strengths take 27 GB. Every vector but the last is zero.
+TEST_P(Wide, AHundredThousandNonUniformTransformsMatch) {
+  if (is_cpu() || is_played() || device().memory_bytes() < 45e9) GTEST_SKIP() << "needs a GPU with 45 GB";
+  constexpr std::int64_t vectors = 100'000;
+  const check::NufftCase item{{.modes = {129, 129}, .rank = 2, .tolerance = 1e-4, .batch_count = vectors}, 33282};
+  const check::PointLists points = item.coordinates(false, 1);
+  const check::Complexes strengths = item.values(true, 1, 1);
+  loom::Nufft nufft(device(), item.problem);
+  nufft.set_points(check::PointBuffers(device(), item, points).points);
+  const std::vector<char> last = item.bytes_of(strengths, true);
+  std::vector<char> modes(8 * item.count(false));
+  loom::Buffer<char> input(device(), vectors * last.size());
+  const loom::Buffer<char> output(device(), vectors * modes.size());
+  const std::vector<char> zeros(500 * last.size());
+  for (std::size_t first = 0; first < input.size(); first += zeros.size()) input.upload(zeros, first);
+  input.upload(last, input.size() - last.size());
+  nufft.launch({.input = input.handle(), .output = output.handle()});
+  output.download(modes, output.size() - modes.size());
+  EXPECT_LE(check::DirectSums(item, points, {}, strengths, false, 300).error_of(item.values_in(modes, false)), 2e-4);
+  output.download(modes, output.size() - 2 * modes.size());
+  EXPECT_EQ(item.values_in(modes, false), check::Complexes(item.count(false)));
 }
 
 }  // namespace

@@ -1,0 +1,29 @@
+// Runs a property for many seeds, and shrinks what fails.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "check/random.hpp"
+
+namespace loomfft::test {
+
+// Says what is wrong with the case that it draws, or nothing. All its choices come from the dice.
+using Property = std::function<std::string(check::Dice&)>;
+
+struct Outcome {
+  check::Dice::Rolls rolls;
+  std::string failure;
+};
+
+Outcome outcome_of(const Property& property, std::uint64_t seed, check::Dice::Rolls first_rolls = {});
+
+// A like failure from fewer or lower rolls. It works on the rolls and not on the problem, so whatever it tries is as
+// valid as any other draw. It stops after half a minute.
+Outcome shrink(const Property& property, Outcome failed);
+
+// Expects no failure from any of `count` seeds, or of twenty times as many in long tests, and shrinks the first.
+// LOOMFFT_SEED=N or FIRST-LAST takes those seeds instead, and LOOMFFT_ROLLS repeats a shrunk failure.
+void for_seeds(int count, const Property& property);
+
+}  // namespace loomfft::test
