@@ -19,7 +19,7 @@ elseif(NOT TARGET OpenCL::OpenCL)
   return()
 endif()
 
-add_executable(opencl_test drivers_test.cpp queues_test.cpp)
+add_executable(opencl_test drivers_test.cpp failures_test.cpp queues_test.cpp)
 target_link_libraries(opencl_test PRIVATE test_support OpenCL::OpenCL)
 # drivers_test.cpp stands between the library and the loader.
 set_target_properties(opencl_test PROPERTIES ENABLE_EXPORTS ON)

@@ -16,6 +16,7 @@ struct Faults {
   std::size_t subgroup_size = 0;
   cl_int launch_result = CL_SUCCESS;
   bool writes_whole_buffers = false;
+  cl_device_fp_config embedded_fp32 = 0;
 } faults;
 
 template <class Function>
@@ -28,6 +29,20 @@ Function* real(Function* /*ours*/, const char* name) {
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 #pragma GCC visibility push(default)
 extern "C" {
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info which, size_t size, void* value, size_t* written) {
+  const auto answer = [&](const auto& given) {
+    if (value != nullptr) std::memcpy(value, &given, sizeof given);
+    if (written != nullptr) *written = sizeof given;
+    return CL_SUCCESS;
+  };
+  if (faults.embedded_fp32 != 0) {
+    if (which == CL_DEVICE_PROFILE) return answer("EMBEDDED_PROFILE");
+    if (which == CL_DEVICE_EXTENSIONS) return answer("cles_khr_int64");
+    if (which == CL_DEVICE_SINGLE_FP_CONFIG) return answer(faults.embedded_fp32);
+  }
+  return real(clGetDeviceInfo, __func__)(device, which, size, value, written);
+}
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_uint which, size_t size, void* value,
                                 size_t* written) {
@@ -168,6 +183,14 @@ TEST_F(OpenclDriver, AKernelThatIsAllowedFewerThreadsIsPlannedAgain) {
   faults.allowed_threads = 2;
   EXPECT_EQ(failure_of(device, problem), "");
   EXPECT_THAT(loom::Plan(device, problem).source(), ::testing::ContainsRegex(two_at_most));
+}
+
+TEST_F(OpenclDriver, AnEmbeddedDeviceMustRoundToNearestAndDoesNotConvertFp16) {
+  EXPECT_TRUE(opencl::inspect(id()).limits.converts_fp16);
+  faults.embedded_fp32 = CL_FP_ROUND_TO_NEAREST;
+  EXPECT_FALSE(opencl::inspect(id()).limits.converts_fp16);
+  faults.embedded_fp32 = CL_FP_ROUND_TO_ZERO;
+  EXPECT_THAT(error_of(fresh_gpu), AllOf(StartsWith("unsupported"), HasSubstr("rounds toward zero")));
 }
 
 TEST_F(OpenclDriver, ALaunchThatIsRefusedIsAnErrorAndTheNextOneWorks) {

@@ -120,7 +120,7 @@ const char* meaning_of(cl_int result) {
 }  // namespace
 
 const Driver& driver() {
-  static const Driver api = load();
+  static Driver api = load();  // tests replace its functions
   return api;
 }
 
@@ -129,6 +129,12 @@ void check(cl_int result, std::string_view doing) {
   const bool lacks_memory = result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY;
   fail(lacks_memory ? Status::out_of_memory : Status::device, "OpenCL failed while {}: error {} ({})", doing, result,
        meaning_of(result));
+}
+
+bool is_answered(cl_int result) {
+  if (result == CL_OUT_OF_HOST_MEMORY || result == CL_OUT_OF_RESOURCES)
+    check(result, "asking for an object's properties");
+  return result == CL_SUCCESS;
 }
 
 }  // namespace loomfft::runtime::opencl

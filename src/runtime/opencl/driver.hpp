@@ -79,6 +79,9 @@ const Driver& driver();
 // Throws unless the result is success.
 void check(cl_int result, std::string_view doing);
 
+// Whether a query succeeded. Throws if it lacked memory or resources, which says nothing about what was asked.
+bool is_answered(cl_int result);
+
 struct Release {
   void operator()(cl_context context) const { driver().release_context(context); }
   void operator()(cl_command_queue queue) const { driver().release_queue(queue); }
@@ -106,7 +109,7 @@ template <class Value, class Get, class... Arguments>
 std::optional<Value> try_query(Get get, Arguments... arguments) {
   Value value{};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): handles are pointers
-  return get(arguments..., sizeof(Value), &value, nullptr) == CL_SUCCESS ? std::optional(value) : std::nullopt;
+  return is_answered(get(arguments..., sizeof(Value), &value, nullptr)) ? std::optional(value) : std::nullopt;
 }
 
 template <class Value, class Get, class... Arguments>
@@ -121,10 +124,10 @@ Value query(Get get, Arguments... arguments) {
 template <class Value, class Get, class... Arguments>
 std::vector<Value> query_list(Get get, Arguments... arguments) {
   std::size_t bytes = 0;
-  if (get(arguments..., 0, nullptr, &bytes) != CL_SUCCESS || bytes == 0) return {};
+  if (!is_answered(get(arguments..., 0, nullptr, &bytes)) || bytes == 0) return {};
   // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer
   std::vector<Value> values((bytes - 1) / sizeof(Value) + 1);
-  if (get(arguments..., bytes, values.data(), nullptr) != CL_SUCCESS) return {};
+  if (!is_answered(get(arguments..., bytes, values.data(), nullptr))) return {};
   return values;
 }
 

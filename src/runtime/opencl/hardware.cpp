@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdlib>
+
 #include "runtime/opencl/opencl.hpp"
 
 namespace loomfft::runtime::opencl {
@@ -51,6 +52,10 @@ class Properties {
   [[nodiscard]] bool has(std::string_view extension) const {
     return extensions_.find(fmt::format(" {} ", extension)) != std::string::npos;
   }
+  [[nodiscard]] bool is_embedded() const { return text(CL_DEVICE_PROFILE) != "FULL_PROFILE"; }
+  [[nodiscard]] bool fp32_has(cl_device_fp_config ability) const {
+    return (value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & ability) != 0;
+  }
   [[nodiscard]] int version() const { return version_; }
 
  private:
@@ -59,16 +64,13 @@ class Properties {
   int version_;
 };
 
-// Every kernel takes its buffers' origins as 64-bit integers.
-bool has_int64(const Properties& device) {
-  return device.text(CL_DEVICE_PROFILE) == "FULL_PROFILE" || device.has("cles_khr_int64");
-}
-
 const char* flaw_of(const Properties& device) {
   if (device.version() < 12) return "is older than OpenCL 1.2";
   if (device.value<cl_bool>(CL_DEVICE_AVAILABLE) == CL_FALSE) return "is not available";
   if (device.value<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "has no compiler";
-  if (!has_int64(device)) return "has no 64-bit integers";
+  // Every kernel takes its buffers' origins as such.
+  if (device.is_embedded() && !device.has("cles_khr_int64")) return "has no 64-bit integers";
+  if (device.is_embedded() && !device.fp32_has(CL_FP_ROUND_TO_NEAREST)) return "rounds toward zero";
   const bool is_little = device.value<cl_bool>(CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE;
   return is_little == (std::endian::native == std::endian::little) ? nullptr : "has another byte order than the host";
 }
@@ -148,12 +150,12 @@ Limits limits_of(const Properties& device, const Hardware& hardware) {
   limits.has_shuffles = hardware.subgroup_info != nullptr && width > 0;
   if (!limits.has_shuffles) limits.longest_unshared = 0;
   limits.has_fp64 = device.has("cl_khr_fp64");
-  limits.has_int64 = has_int64(device);
-  limits.has_narrow_storage = true;
+  limits.has_int64 = limits.has_narrow_storage = true;
+  limits.converts_fp16 = !device.is_embedded();  // such a device may flush subnormals
   limits.accumulates_fp32 = limits.accumulates_fp64 =
       hardware.has_nvidia_compiler && device.value<cl_uint>(nvidia_major) >= 6;
   limits.chains_groups = chains_groups(device, hardware);
-  limits.fuses_fma = (device.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_FMA) != 0;
+  limits.fuses_fma = device.fp32_has(CL_FP_FMA);
   return limits;
 }
 
@@ -167,20 +169,23 @@ std::vector<Handle> handles(Get get, Arguments... arguments) {
   return all;
 }
 
+// One driver that fails must not hide the others.
 std::vector<Hardware> survey() {
   std::vector<Hardware> usable;
   std::string flaws;
+  Status status = Status::no_device;
   for (cl_platform_id platform : handles<cl_platform_id>(driver().get_platforms)) {
     for (cl_device_id device : handles<cl_device_id>(driver().get_devices, platform, CL_DEVICE_TYPE_ALL)) {
       try {
         usable.push_back(inspect(device));
       } catch (const Error& error) {
         flaws += fmt::format("{}{}", flaws.empty() ? "" : "; ", error.what());
+        if (error.status() == Status::out_of_memory) status = error.status();
       }
     }
   }
   if (!usable.empty()) return usable;
-  if (!flaws.empty()) fail(Status::no_device, "{}", flaws);
+  if (!flaws.empty()) fail(status, "{}", flaws);
   fail(Status::no_device,
        "the OpenCL loader finds no device: install your GPU's OpenCL driver, and check /etc/OpenCL/vendors and "
        "OCL_ICD_VENDORS with clinfo");

@@ -74,8 +74,15 @@ Program program_for(const Hardware& hardware, const ir::Kernel& kernel, const st
   return program;
 }
 
+Program program_in(std::string_view image) {
+  const std::size_t end = image.find('\n');
+  if (end == std::string_view::npos) fail(Status::device, "a kernel's image is damaged: export it again");
+  return {std::string(image.substr(0, end)), std::string(image.substr(end + 1)), true};
+}
+
 BuiltKernel::BuiltKernel(cl_context context, const Hardware& hardware, const ir::Kernel& kernel, const Program& program)
     : device_(hardware.device),
+      options_(program.options),
       program_(build(context, hardware, program)),
       kernel_(create("finding a kernel", driver().create_kernel, program_.get(), kernel.name.c_str())),
       threads_(kernel.threads) {
@@ -106,14 +113,13 @@ std::string BuiltKernel::image() const {
   const auto devices = query_list<cl_device_id>(info, program_.get(), CL_PROGRAM_DEVICES);
   const auto sizes = query_list<std::size_t>(info, program_.get(), CL_PROGRAM_BINARY_SIZES);
   const std::size_t own = std::ranges::find(devices, device_) - devices.begin();
-  if (own == devices.size() || sizes.size() != devices.size()) return {};
+  if (own == devices.size() || sizes.size() != devices.size() || sizes[own] == 0) return {};
   std::vector<std::string> binaries(sizes.size());
   std::vector<char*> places(sizes.size());
   for (std::size_t i = 0; i < sizes.size(); ++i) places[i] = binaries[i].assign(sizes[i], '\0').data();
-  if (info(program_.get(), CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(), nullptr) != CL_SUCCESS) {
-    return {};
-  }
-  return binaries[own];
+  const cl_int result =
+      info(program_.get(), CL_PROGRAM_BINARIES, places.size() * sizeof(char*), places.data(), nullptr);
+  return is_answered(result) ? options_ + '\n' + binaries[own] : "";
 }
 
 void BuiltKernel::enqueue(cl_command_queue queue, std::int64_t groups, std::span<const Reach> buffers,
@@ -121,7 +127,7 @@ void BuiltKernel::enqueue(cl_command_queue queue, std::int64_t groups, std::span
                           cl_event* done) const {
   ensure(allowed_threads_ >= threads_ && has_its_subgroups_, "a kernel that the driver cannot run is not launched");
   ensure(buffers.size() == buffers_.size(), "a launch gives a kernel all its buffers");
-  std::array<Address, 16> storage;
+  std::array<Address, 32> storage;
   ensure(buffers.size() <= storage.size(), "kernels have few arguments");
   const std::span<Address> bound(storage.data(), buffers.size());
   choose_bindings(buffers, buffers_, bound);

@@ -11,11 +11,13 @@ namespace loomfft::runtime::opencl {
 struct Program {
   std::string options;
   std::string text;
-  bool is_binary = false;  // whether the text is the image of a kernel
+  bool is_binary = false;  // whether the text is what the driver made of a source
   bool operator==(const Program&) const = default;
 };
 
 Program program_for(const Hardware& hardware, const ir::Kernel& kernel, const std::string& source);
+// From BuiltKernel::image.
+Program program_in(std::string_view image);
 
 class BuiltKernel final : public Kernel {
  public:
@@ -23,6 +25,7 @@ class BuiltKernel final : public Kernel {
 
   [[nodiscard]] int allowed_threads() const override { return allowed_threads_; }
   [[nodiscard]] bool has_its_subgroups() const override { return has_its_subgroups_; }
+  // A line with the options, since a binary must be built with the very same again; and then the binary.
   [[nodiscard]] std::string image() const override;
 
   // `done` may be null.
@@ -31,6 +34,7 @@ class BuiltKernel final : public Kernel {
 
  private:
   cl_device_id device_;
+  std::string options_;
   Owned<cl_program> program_;
   Owned<cl_kernel> kernel_;
   mutable std::mutex arguments_;  // a cl_kernel holds one set of them, until it is enqueued

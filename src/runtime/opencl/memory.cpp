@@ -40,8 +40,14 @@ Owned<cl_mem> create_buffer(cl_context context, const Hardware& hardware, std::i
          "a buffer of {} bytes is too large for {}, whose largest has {}: launch the batch in parts", bytes,
          hardware.description, hardware.max_buffer_bytes);
   }
-  check(result, fmt::format("allocating {} bytes", bytes));
+  check_allocation(result, bytes);
   return buffer;
+}
+
+void check_allocation(cl_int result, std::int64_t bytes) {
+  if (result == CL_SUCCESS) return;
+  check(result == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : result,
+        fmt::format("allocating {} bytes", bytes));
 }
 
 std::int64_t checked_size(cl_context context, const char* name, void* memory) {

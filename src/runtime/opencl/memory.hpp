@@ -10,6 +10,9 @@ namespace loomfft::runtime::opencl {
 
 Owned<cl_mem> create_buffer(cl_context context, const Hardware& hardware, std::int64_t bytes);
 
+// For a call that makes a buffer, or is the first to use it.
+void check_allocation(cl_int result, std::int64_t bytes);
+
 // Throws unless `memory` is a buffer of this context. Returns its size.
 std::int64_t checked_size(cl_context context, const char* name, void* memory);
 
@@ -35,7 +38,7 @@ class ScratchPool {
     cl_command_queue queue = nullptr;  // not retained, so the borrower must also wait for `last_use`
     Owned<cl_event> last_use;
   };
-  // Holds at most one block. Giving it back cannot fail.
+  // Holds at most one block. Giving it back cannot fail, and dropping it frees the block once its work is done.
   using Loan = std::list<Block>;
 
   ScratchPool(cl_context context, const Hardware& hardware) : context_(context), hardware_(hardware) {}

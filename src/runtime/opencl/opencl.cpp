@@ -29,14 +29,6 @@ class InQueue final : public Commands {
         after_(reinterpret_cast<const cl_event*>(submission.wait_events.data()), submission.wait_events.size()),
         wants_event_(submission.done_event != nullptr),
         pool_(pool) {}
-  InQueue(const InQueue&) = delete;
-  InQueue& operator=(const InQueue&) = delete;
-  // Also after a failure, when only some kernels were enqueued.
-  ~InQueue() {
-    if (loan_.empty()) return;
-    if (last_) loan_.front().last_use = std::move(last_);
-    pool_.give_back(loan_);
-  }
 
   void run(const Kernel& kernel, std::int64_t groups, std::span<const Reach> buffers,
            std::span<const std::int64_t> scalars) override {
@@ -64,17 +56,23 @@ class InQueue final : public Commands {
     const Driver& api = driver();
     if (!after_.empty() || (wants_event_ && !last_)) {
       queue_.order();
-      cl_event done = nullptr;
-      check(api.enqueue_marker(queue_.handle, after_.size(), after_.empty() ? nullptr : after_.data(), &done),
+      cl_event mark = nullptr;
+      check(api.enqueue_marker(queue_.handle, after_.size(), after_.empty() ? nullptr : after_.data(), &mark),
             "marking an empty launch");
-      last_.reset(done);
+      last_.reset(mark);
     }
     queue_.order();
-    if (!wants_event_) return nullptr;
-    // Another queue may wait for an event only once its own has been flushed.
-    check(api.flush(queue_.handle), "flushing a queue");
-    check(api.retain_event(last_.get()), "retaining an event");
-    return Owned<cl_event>(last_.get());
+    Owned<cl_event> done;
+    if (wants_event_) {
+      // Another queue may wait for an event only once its own has been flushed.
+      check(api.flush(queue_.handle), "flushing a queue");
+      check(api.retain_event(last_.get()), "retaining an event");
+      done.reset(last_.get());
+    }
+    // A launch that fails does not come here. Its scratch may be what the driver found no memory for.
+    if (!loan_.empty() && last_) loan_.front().last_use = std::move(last_);
+    if (!loan_.empty()) pool_.give_back(loan_);
+    return done;
   }
 
  private:
@@ -108,9 +106,7 @@ class OpenclGpu final : public Gpu {
     scratch_.trim();
     Owned<cl_mem> buffer = create_buffer(context_.get(), hardware_, bytes);
     const char zero = 0;
-    const cl_int result = copy_and_wait(api_.enqueue_write, uploads_.get(), {buffer.get()}, &zero, 1);
-    opencl::check(result == CL_OUT_OF_RESOURCES ? CL_MEM_OBJECT_ALLOCATION_FAILURE : result,
-                  fmt::format("allocating {} bytes", bytes));
+    check_allocation(copy_and_wait(api_.enqueue_write, uploads_.get(), {buffer.get()}, &zero, 1), bytes);
     return buffer.release();
   }
   void free(void* buffer) noexcept override { api_.release_memory(static_cast<cl_mem>(buffer)); }
@@ -182,10 +178,8 @@ class OpenclGpu final : public Gpu {
         [&](const Kernel&) { return std::ssize(text); });
   }
 
-  // NVIDIA's binary is only PTX, whose assembler needs the options again.
   std::shared_ptr<const Kernel> load_image(const ir::Kernel& kernel, std::string_view image) override {
-    const Program program{program_for(hardware_, kernel, "").options, std::string(image), true};
-    return std::make_shared<const BuiltKernel>(context_.get(), hardware_, kernel, program);
+    return std::make_shared<const BuiltKernel>(context_.get(), hardware_, kernel, program_in(image));
   }
 
  private:
