@@ -173,7 +173,7 @@ loom::Device Application::wrap(const loom_vulkan_device& description) {
 
 loom::Device Application::gpu() {
   if (!setup_.opened) return wrap(description_);
-  return keeping_alive(vulkan::open_in(instance_->handle, instance_->version, ordinal_));
+  return keeping_alive(vulkan::open_in(*instance_, ordinal_));
 }
 
 VkCommandBuffer Application::record(const std::function<void(VkCommandBuffer)>& work) {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "ir/builder.hpp"
+#include "runtime/vulkan/memory.hpp"
 #include "runtime/vulkan/spirv.hpp"
 #include "vulkan/fixture.hpp"
 
@@ -20,6 +21,7 @@ using ::testing::StartsWith;
 struct Disguise {
   std::function<void(VkPhysicalDeviceProperties&)> properties = [](auto&) {};
   std::function<void(VkPhysicalDeviceSubgroupSizeControlProperties&)> subgroup_sizes = [](auto&) {};
+  std::optional<VkDriverId> driver;
   std::map<std::string, PFN_vkVoidFunction, std::less<>> real;
   int allocations = 0;
   int descriptor_pools = 0;
@@ -38,6 +40,9 @@ void get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* propert
 void get_more_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties2* properties) {
   REAL(vkGetPhysicalDeviceProperties2)(device, properties);
   for (auto* next = static_cast<VkBaseOutStructure*>(properties->pNext); next != nullptr; next = next->pNext) {
+    if (next->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES && disguise.driver) {
+      reinterpret_cast<VkPhysicalDeviceDriverProperties*>(next)->driverID = *disguise.driver;
+    }
     if (next->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES) continue;
     disguise.subgroup_sizes(*reinterpret_cast<VkPhysicalDeviceSubgroupSizeControlProperties*>(next));
   }
@@ -273,6 +278,58 @@ TEST_F(VulkanDriver, SubgroupsThatMayVaryArePinnedOrNotUsed) {
   start({.features = false});
   put_on_disguise();
   EXPECT_EQ(gpu->info().subgroup_size, 0);
+}
+
+TEST_F(VulkanDriver, AmdsGpusShuffleAndChainButNotThroughMoltenVk) {
+  if (!start({})) return;
+  const auto limits_of = [&](std::uint32_t vendor, VkDriverId driver) {
+    disguise.properties = [vendor](auto& properties) { properties.vendorID = vendor; };
+    disguise.driver = driver;
+    put_on_disguise();
+    return inside().info().limits;
+  };
+  const Limits native = limits_of(0x1002, VK_DRIVER_ID_MESA_RADV);
+  EXPECT_TRUE(native.has_shuffles && native.chains_groups);
+  const Limits layered = limits_of(0x1002, VK_DRIVER_ID_MOLTENVK);
+  EXPECT_FALSE(layered.has_shuffles || layered.chains_groups);
+  EXPECT_TRUE(limits_of(0x106b, VK_DRIVER_ID_MOLTENVK).has_shuffles);
+}
+
+TEST_F(VulkanDriver, AMemoryModelWithoutDeviceScopeRefusesOnlyAtomics) {
+  if (!start({.minor_version = 1})) return;
+  loom_vulkan_device description = application->description();
+  VkDeviceCreateInfo create_info = *static_cast<const VkDeviceCreateInfo*>(description.create_info);
+  VkPhysicalDeviceVulkanMemoryModelFeatures model{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_MEMORY_MODEL_FEATURES, .vulkanMemoryModel = VK_TRUE};
+  vulkan::chain(create_info, model);
+  description.create_info = &create_info;
+  gpu = application->wrap(description);
+  EXPECT_EQ(failure_of(*gpu, batched(5, {2})), "");
+  const auto sort_points = [&] {
+    loom::Nufft(*gpu, {.modes = {3}, .tolerance = 1e-4})
+        .set_points(loom::Points::of(loom::Buffer(*gpu, std::vector{1.0F})));
+  };
+  EXPECT_THAT(error_of(sort_points), AllOf(StartsWith("unsupported"), HasSubstr("vulkanMemoryModelDeviceScope")));
+}
+
+TEST(VulkanMemory, ATypeIsAllowedOrdinaryAndOfAHeapThatIsLargeEnough) {
+  constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  constexpr VkMemoryPropertyFlags mapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  constexpr VkMemoryPropertyFlags cached = mapped | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  const VkPhysicalDeviceMemoryProperties memory{5,
+                                                {{local | VK_MEMORY_PROPERTY_PROTECTED_BIT, 1},
+                                                 {local | mapped, 0},
+                                                 {local | mapped, 1},
+                                                 {cached | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD, 1},
+                                                 {local | cached, 1}},
+                                                2,
+                                                {{100}, {1000}}};
+  using enum vulkan::Allocator::Place;
+  EXPECT_EQ(vulkan::memory_type(memory, 0b11111, device, 100), 1U);
+  EXPECT_EQ(vulkan::memory_type(memory, 0b11111, device, 101), 2U);
+  EXPECT_EQ(vulkan::memory_type(memory, 0b11111, device, 1001), std::nullopt);
+  EXPECT_EQ(vulkan::memory_type(memory, 0b11111, host, 100), 4U);
+  EXPECT_EQ(vulkan::memory_type(memory, 0b01111, host, 100), 1U);
 }
 
 TEST_F(VulkanDriver, HlslCompilesAndRuns) {

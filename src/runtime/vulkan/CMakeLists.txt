@@ -31,5 +31,5 @@ target_link_libraries(loomfft_vulkan_tools INTERFACE
   glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits)
 
 target_sources(loomfft_code PRIVATE
-  commands.cpp context.cpp gpu.cpp hardware.cpp memory.cpp pipeline.cpp queue.cpp spirv.cpp vulkan.cpp)
+  commands.cpp context.cpp gpu.cpp hardware.cpp memory.cpp pipeline.cpp queue.cpp spirv.cpp staging.cpp vulkan.cpp)
 target_link_libraries(loomfft_code PRIVATE loomfft_vulkan_tools)

@@ -1,28 +1,29 @@
 #include "runtime/vulkan/context.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "runtime/library.hpp"
 
 namespace loomfft::runtime::vulkan {
 namespace {
 
-std::string name_of(VkResult result) {
-  switch (result) {
-    case VK_ERROR_OUT_OF_HOST_MEMORY:
-      return "VK_ERROR_OUT_OF_HOST_MEMORY";
-    case VK_ERROR_OUT_OF_DEVICE_MEMORY:
-      return "VK_ERROR_OUT_OF_DEVICE_MEMORY";
-    case VK_ERROR_INITIALIZATION_FAILED:
-      return "VK_ERROR_INITIALIZATION_FAILED";
-    case VK_ERROR_DEVICE_LOST:
-      return "VK_ERROR_DEVICE_LOST; release the device, and open it again";
-    case VK_ERROR_TOO_MANY_OBJECTS:
-      return "VK_ERROR_TOO_MANY_OBJECTS";
-    case VK_ERROR_UNKNOWN:
-      return "VK_ERROR_UNKNOWN";
-    default:
-      return fmt::format("VkResult {}", static_cast<int>(result));
-  }
-}
+struct Failure {
+  VkResult result;
+  Status status;
+  const char* text;
+};
+constexpr std::array failures{
+    Failure{VK_ERROR_OUT_OF_HOST_MEMORY, Status::out_of_memory, "VK_ERROR_OUT_OF_HOST_MEMORY"},
+    Failure{VK_ERROR_OUT_OF_DEVICE_MEMORY, Status::out_of_memory, "VK_ERROR_OUT_OF_DEVICE_MEMORY"},
+    Failure{VK_ERROR_OUT_OF_POOL_MEMORY, Status::out_of_memory, "VK_ERROR_OUT_OF_POOL_MEMORY"},
+    Failure{VK_ERROR_TOO_MANY_OBJECTS, Status::out_of_memory, "VK_ERROR_TOO_MANY_OBJECTS"},
+    Failure{VK_ERROR_MEMORY_MAP_FAILED, Status::out_of_memory, "VK_ERROR_MEMORY_MAP_FAILED"},
+    Failure{VK_ERROR_FRAGMENTED_POOL, Status::out_of_memory, "VK_ERROR_FRAGMENTED_POOL"},
+    Failure{VK_ERROR_FRAGMENTATION, Status::out_of_memory, "VK_ERROR_FRAGMENTATION"},
+    Failure{VK_ERROR_INITIALIZATION_FAILED, Status::device, "VK_ERROR_INITIALIZATION_FAILED"},
+    Failure{VK_ERROR_DEVICE_LOST, Status::device, "VK_ERROR_DEVICE_LOST; release the device, and open it again"},
+    Failure{VK_ERROR_UNKNOWN, Status::device, "VK_ERROR_UNKNOWN"}};
 
 template <class Function>
 void bind(Function& function, PFN_vkVoidFunction found, const char* name) {
@@ -34,9 +35,9 @@ void bind(Function& function, PFN_vkVoidFunction found, const char* name) {
 
 void check(VkResult result, const char* doing) {
   if (result >= VK_SUCCESS) return;
-  const bool is_full = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
-                       result == VK_ERROR_TOO_MANY_OBJECTS;
-  fail(is_full ? Status::out_of_memory : Status::device, "Vulkan failed while {}: {}", doing, name_of(result));
+  const auto* const known = std::ranges::find(failures, result, &Failure::result);
+  if (known != failures.end()) fail(known->status, "Vulkan failed while {}: {}", doing, known->text);
+  fail(Status::device, "Vulkan failed while {}: VkResult {}", doing, static_cast<int>(result));
 }
 
 PFN_vkGetInstanceProcAddr system_loader() {

@@ -13,6 +13,8 @@
 
 namespace loomfft::runtime::vulkan {
 
+constexpr const char* portability_subset = "VK_KHR_portability_subset";
+
 // `doing` completes "Vulkan failed while ...".
 void check(VkResult result, const char* doing);
 
@@ -81,6 +83,8 @@ struct Hardware {
   Hardware(const Instance& instance, VkPhysicalDevice physical_device);
 
   [[nodiscard]] bool has(std::string_view extension) const;
+  // Whether the driver translates to another API, as MoltenVK does. It then lacks what the maker's own is known for.
+  [[nodiscard]] bool is_layered() const;
 
   VkPhysicalDevice handle;
   std::uint32_t version = 0;  // the lower of the instance's and the device's

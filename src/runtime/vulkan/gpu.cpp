@@ -3,25 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cstring>
 #include <unordered_map>
 
 #include "core/cache.hpp"
-#include "runtime/vulkan/memory.hpp"
 #include "runtime/vulkan/pipeline.hpp"
-#include "runtime/vulkan/queue.hpp"
 #include "runtime/vulkan/spirv.hpp"
+#include "runtime/vulkan/staging.hpp"
 
 namespace loomfft::runtime::vulkan {
 namespace {
 
 using Code = std::vector<std::uint32_t>;
-
-// Copies pass through two host buffers of at most this size: the host works on one while the device has the other.
-constexpr std::int64_t piece_bytes = 8 << 20;
 
 // Compiled code outlives devices, and suits them all.
 std::shared_ptr<const Code> compile_once(const std::string& source) {
@@ -90,25 +82,13 @@ class VulkanGpu final : public Gpu {
   }
 
   void upload(Address to, const void* host, std::int64_t bytes, void* queue) override {
-    const auto* source = static_cast<const std::byte*>(host);
-    copy_in_pieces(
-        to, bytes, queue,
-        [&](const Batch& batch, const Buffer& staging, std::int64_t first, std::int64_t size) {
-          std::memcpy(staging.mapped, source + first, size);
-          record_copy(context_, batch.commands, {staging.handle}, {to.buffer, to.offset + first}, size);
-        },
-        [](const Buffer&, std::int64_t, std::int64_t) {});
+    check_copy(to, bytes, queue);
+    staging_.upload(to, static_cast<const std::byte*>(host), bytes);
   }
 
   void download(Address from, void* host, std::int64_t bytes, void* queue) override {
-    copy_in_pieces(
-        from, bytes, queue,
-        [&](const Batch& batch, const Buffer& staging, std::int64_t first, std::int64_t size) {
-          record_copy(context_, batch.commands, {from.buffer, from.offset + first}, {staging.handle}, size);
-        },
-        [&](const Buffer& staging, std::int64_t first, std::int64_t size) {
-          std::memcpy(static_cast<std::byte*>(host) + first, staging.mapped, size);
-        });
+    check_copy(from, bytes, queue);
+    staging_.download(from, static_cast<std::byte*>(host), bytes);
   }
 
   // An empty batch's fence covers the caller's own submissions too, and waiting for it locks nobody out of the queue.
@@ -230,37 +210,11 @@ class VulkanGpu final : public Gpu {
     return static_cast<std::int64_t>(needs.size);
   }
 
-  // `start` records a piece's copy, and `end` is called once that has run.
-  template <class Start, class End>
-  void copy_in_pieces(Address place, std::int64_t bytes, void* queue, const Start& start, const End& end) {
+  void check_copy(Address place, std::int64_t bytes, void* queue) {
     require_own_queue(queue);
     if (const std::int64_t size = size_of(place.buffer); place.offset < 0 || bytes > size - place.offset) {
       fail(Status::invalid_argument, "offset is {} and bytes is {}, but the buffer has {}: copy less, or allocate more",
            place.offset, bytes, size);
-    }
-    const std::lock_guard lock(staging_mutex_);
-    const std::int64_t pieces = (bytes + piece_bytes - 1) / piece_bytes;
-    const auto piece_size = [&](std::int64_t piece) { return std::min(piece_bytes, bytes - piece * piece_bytes); };
-    std::array<std::shared_ptr<Batch>, 2> batches;
-    try {
-      for (std::int64_t piece = 0; piece < pieces + 2; ++piece) {
-        std::shared_ptr<Batch>& batch = batches[piece % 2];
-        std::shared_ptr<const Buffer>& staging = staging_[piece % 2];
-        if (piece >= 2) {
-          queue_.wait(*batch);
-          end(*staging, (piece - 2) * piece_bytes, piece_size(piece - 2));
-        }
-        if (piece >= pieces) continue;
-        if (!staging || staging->bytes < piece_size(piece)) {
-          staging = allocator_.allocate(std::bit_ceil<std::uint64_t>(piece_size(piece)), Allocator::Place::host);
-        }
-        batch = queue_.begin();
-        start(*batch, *staging, piece * piece_bytes, piece_size(piece));
-        queue_.submit(batch);
-      }
-    } catch (...) {
-      queue_.drain();  // the next copy must find the host buffers unused
-      throw;
     }
   }
 
@@ -275,10 +229,8 @@ class VulkanGpu final : public Gpu {
   std::weak_ptr<const Buffer> scratch_;
   std::shared_ptr<const Buffer> kept_scratch_;
 
-  std::mutex staging_mutex_;
-  std::array<std::shared_ptr<const Buffer>, 2> staging_;
-
-  Queue queue_;  // destroyed first, which waits for its work
+  Queue queue_;  // destroyed before all that its work may use, which waits for that work
+  Staging staging_{context_, allocator_, queue_};
 };
 
 // The runs are queued back to back, each with a timestamp after it.
@@ -300,7 +252,7 @@ std::vector<double> VulkanGpu::time(const std::function<void(void*)>& work, int 
     api.vkCmdWriteTimestamp(batch->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries.get(), i);
   }
   queue_.submit(batch);
-  synchronize(nullptr);
+  queue_.wait(*batch);
 
   std::vector<std::uint64_t> ticks(marks);
   vulkan::check(

@@ -21,8 +21,10 @@ int certain_subgroup(const Context& context, int preferred) {
     return 0;
   }
   const VkPhysicalDeviceSubgroupSizeControlProperties& sizes = hardware.subgroup_sizes;
-  if (context.pins_subgroups()) return std::clamp<int>(preferred, sizes.minSubgroupSize, sizes.maxSubgroupSize);
   const auto vendor = static_cast<Vendor>(hardware.properties.vendorID);
+  // On AMD's and Intel's GPUs Metal chooses a width for each kernel, whatever MoltenVK states or is asked for.
+  if (hardware.is_layered() && vendor != Vendor::apple) return 0;
+  if (context.pins_subgroups()) return std::clamp<int>(preferred, sizes.minSubgroupSize, sizes.maxSubgroupSize);
   if (vendor == Vendor::nvidia || vendor == Vendor::amd || vendor == Vendor::apple) {
     return static_cast<int>(hardware.subgroups.subgroupSize);
   }
@@ -60,7 +62,9 @@ Limits limits_of(const Context& context, std::uint32_t family) {
   limits.accumulates_fp32 = context.features.atomic_fp32 && context.features.device_scope;
   limits.accumulates_fp64 = context.features.atomic_fp64 && context.features.device_scope;
   // Vulkan itself promises no progress to a work group while another waits. These two makers' GPUs make it.
-  limits.chains_groups = (vendor == Vendor::nvidia || vendor == Vendor::amd) && context.features.device_scope;
+  limits.chains_groups =
+      (vendor == Vendor::nvidia || vendor == Vendor::amd) && !hardware.is_layered() && context.features.device_scope;
+  if (hardware.is_layered()) limits.converts_fp16 = false;
   return limits;
 }
 
@@ -96,6 +100,12 @@ Hardware::Hardware(const Instance& instance, VkPhysicalDevice physical_device)
 
 bool Hardware::has(std::string_view extension) const {
   return std::ranges::any_of(extensions, [&](const auto& known) { return known.extensionName == extension; });
+}
+
+bool Hardware::is_layered() const {
+  constexpr int dozen = 23;  // Mesa's, over Direct3D 12
+  return has(portability_subset) || driver.driverID == VK_DRIVER_ID_MOLTENVK ||
+         static_cast<int>(driver.driverID) == dozen;
 }
 
 // Each feature has a structure of its own, and a place in that of the version that adopted it.

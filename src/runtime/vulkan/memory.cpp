@@ -71,9 +71,9 @@ void Allocator::occupy(Cell& cell, const VkMemoryRequirements& needs, Place plac
       fail(Status::out_of_memory, "{} is out of memory: it allows only {} allocations, so use fewer and larger buffers",
            context_.info.name, blocks_.size());
     }
-    const std::uint32_t type = memory_type(needs.memoryTypeBits, place);
-    block = blocks_.insert(blocks_.begin(), shares ? make_block(type, place, rounded, block_bytes / rounded)
-                                                   : make_block(type, place, needs.size, 1));
+    const std::uint32_t types = needs.memoryTypeBits;
+    block = blocks_.insert(blocks_.begin(), shares ? make_block(types, place, rounded, block_bytes / rounded)
+                                                   : make_block(types, place, needs.size, 1));
   }
   cell.block = block;
   cell.offset = block->vacant.back();
@@ -81,34 +81,42 @@ void Allocator::occupy(Cell& cell, const VkMemoryRequirements& needs, Place plac
 }
 
 // A driver lists the plainer and faster types first. The host reads uncached memory very slowly.
-std::uint32_t Allocator::memory_type(std::uint32_t allowed, Place place) const {
-  const VkMemoryPropertyFlags needed = place == Place::device
-                                           ? VkMemoryPropertyFlags{}
-                                           : VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+std::optional<std::uint32_t> memory_type(const VkPhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
+                                         Allocator::Place place, VkDeviceSize bytes) {
+  constexpr VkMemoryPropertyFlags mappable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  // These are only for special buffers, or need a feature.
+  constexpr VkMemoryPropertyFlags barred =
+      VK_MEMORY_PROPERTY_PROTECTED_BIT | VK_MEMORY_PROPERTY_DEVICE_COHERENT_BIT_AMD;
+  const bool on_host = place == Allocator::Place::host;
+  const VkMemoryPropertyFlags needed = on_host ? mappable : 0;
   const VkMemoryPropertyFlags liked =
-      place == Place::device ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT : VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-  const VkPhysicalDeviceMemoryProperties& memory = context_.hardware.memory;
+      on_host ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   for (const VkMemoryPropertyFlags wanted : {needed | liked, needed}) {
     for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-      if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
+      const auto [flags, heap] = memory.memoryTypes[type];
+      const bool suits = (allowed >> type & 1) != 0 && (flags & (wanted | barred)) == wanted;
+      if (suits && bytes <= memory.memoryHeaps[heap].size) return type;
     }
   }
-  fail(Status::device, "the driver of {} has no memory for buffers: choose another device", context_.info.name);
+  return std::nullopt;
 }
 
-Allocator::Block Allocator::make_block(std::uint32_t type, Place place, VkDeviceSize cell_bytes,
+Allocator::Block Allocator::make_block(std::uint32_t allowed_types, Place place, VkDeviceSize cell_bytes,
                                        std::size_t cells) const {
   const DeviceFunctions& api = context_.api;
+  const VkDeviceSize bytes = cell_bytes * cells;
+  const std::optional<std::uint32_t> type = memory_type(context_.hardware.memory, allowed_types, place, bytes);
   VkMemoryAllocateInfo allocate_info{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = cell_bytes * cells, .memoryTypeIndex = type};
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = bytes, .memoryTypeIndex = type.value_or(0)};
   VkMemoryAllocateFlagsInfo with_addresses{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                            .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   if (place == Place::device && context_.uses_addresses) chain(allocate_info, with_addresses);
   VkDeviceMemory memory = VK_NULL_HANDLE;
-  const VkResult result = api.vkAllocateMemory(context_.device, &allocate_info, nullptr, &memory);
+  const VkResult result =
+      type ? api.vkAllocateMemory(context_.device, &allocate_info, nullptr, &memory) : VK_ERROR_OUT_OF_DEVICE_MEMORY;
   if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY) {
     fail(Status::out_of_memory, "{} is out of memory: {} bytes were asked for, and it has {} in all",
-         context_.info.name, allocate_info.allocationSize, context_.info.memory_bytes);
+         context_.info.name, bytes, context_.info.memory_bytes);
   }
   check(result, "allocating memory");
   Block block{{memory, {context_.device, api.vkFreeMemory}}, nullptr, place, cell_bytes, cells};

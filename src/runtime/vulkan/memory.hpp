@@ -35,13 +35,17 @@ class Allocator {
   };
   struct Cell;
 
-  [[nodiscard]] std::uint32_t memory_type(std::uint32_t allowed, Place place) const;
-  [[nodiscard]] Block make_block(std::uint32_t type, Place place, VkDeviceSize cell_bytes, std::size_t cells) const;
+  [[nodiscard]] Block make_block(std::uint32_t allowed_types, Place place, VkDeviceSize cell_bytes,
+                                 std::size_t cells) const;
   void occupy(Cell& cell, const VkMemoryRequirements& needs, Place place);
 
   const Context& context_;
   std::mutex mutex_;
   std::list<Block> blocks_;
 };
+
+// The best of the types whose bits are set in `allowed`, for one allocation. Nothing if none can hold it.
+std::optional<std::uint32_t> memory_type(const VkPhysicalDeviceMemoryProperties& memory, std::uint32_t allowed,
+                                         Allocator::Place place, VkDeviceSize bytes);
 
 }  // namespace loomfft::runtime::vulkan

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/vulkan/spirv.hpp"
+
 namespace loomfft::runtime::vulkan {
 
 Pipeline::Pipeline(const Context& context, const ir::Kernel& kernel, std::span<const std::uint32_t> code,
@@ -12,6 +14,12 @@ Pipeline::Pipeline(const Context& context, const ir::Kernel& kernel, std::span<c
   if (kernel.shared_bytes() > limits.tile_bytes) {
     fail(Status::unsupported, "kernel {} needs {} bytes of shared memory, and {} has {}: use fewer", kernel.name,
          kernel.shared_bytes(), context.info.name, limits.tile_bytes);
+  }
+  if (!context.features.device_scope && has_atomics(code)) {
+    fail(Status::unsupported,
+         "kernel {} has atomics, which {} lacks because it enables vulkanMemoryModel: enable "
+         "vulkanMemoryModelDeviceScope too",
+         kernel.name, context.info.name);
   }
   VkPipelineShaderStageCreateInfo stage{.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                         .stage = VK_SHADER_STAGE_COMPUTE_BIT,
@@ -33,8 +41,8 @@ Pipeline::Pipeline(const Context& context, const ir::Kernel& kernel, std::span<c
   }
   if (kernel.threads > allowed_threads_ || !has_its_subgroups_) return;
 
-  place_arguments(context, kernel);
-  make_layouts(context);
+  place_arguments(kernel);
+  make_layouts();
   const DeviceFunctions& api = context.api;
   const Owned<VkShaderModule> module = context.make(
       api.vkCreateShaderModule, api.vkDestroyShaderModule,
@@ -79,57 +87,57 @@ std::string Pipeline::image() const {
   return image;
 }
 
-void Pipeline::place_arguments(const Context& context, const ir::Kernel& kernel) {
+void Pipeline::place_arguments(const ir::Kernel& kernel) {
   element_bytes_ = kernel.argument_bytes();
   const auto place = [&](ir::Type type) {
-    const std::uint32_t bytes = context.uses_addresses ? bytes_of(type) : 4;
+    const std::uint32_t bytes = context_.uses_addresses ? bytes_of(type) : 4;
     constants_.push_back({(constant_bytes_ + bytes - 1) / bytes * bytes, bytes});
     constant_bytes_ = constants_.back().offset + bytes;
   };
   for (std::size_t i = 0; i < element_bytes_.size(); ++i) place(ir::Type::wide);
   for (const ir::Scalar& scalar : kernel.scalars) place(scalar.type);
 
-  const VkPhysicalDeviceLimits& limits = context.limits();
+  const VkPhysicalDeviceLimits& limits = context_.limits();
   const std::size_t room = std::min<std::size_t>(limits.maxPushConstantsSize, max_constant_bytes);
   if (constant_bytes_ > room) {
     fail(Status::unsupported,
          "the arguments of kernel {} take {} bytes, and {} has room for {} (maxPushConstantsSize): use fewer scalars "
          "and extra arrays, or choose another device",
-         kernel.name, constant_bytes_, context.info.name, room);
+         kernel.name, constant_bytes_, context_.info.name, room);
   }
   const std::size_t bindings = std::min({std::size_t{limits.maxPerStageDescriptorStorageBuffers},
                                          std::size_t{limits.maxDescriptorSetStorageBuffers}, max_buffers});
-  if (!context.uses_addresses && element_bytes_.size() > bindings) {
+  if (!context_.uses_addresses && element_bytes_.size() > bindings) {
     fail(Status::unsupported,
          "kernel {} has {} buffers, and {} binds {} (maxPerStageDescriptorStorageBuffers): use fewer extra arrays, or "
          "wrap the device with buffers_have_addresses",
-         kernel.name, element_bytes_.size(), context.info.name, bindings);
+         kernel.name, element_bytes_.size(), context_.info.name, bindings);
   }
 }
 
-void Pipeline::make_layouts(const Context& context) {
+void Pipeline::make_layouts() {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
-  for (std::uint32_t i = 0; i < element_bytes_.size() && !context.uses_addresses; ++i) {
+  for (std::uint32_t i = 0; i < element_bytes_.size() && !context_.uses_addresses; ++i) {
     bindings.push_back({i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
   }
-  const DeviceFunctions& api = context.api;
+  const DeviceFunctions& api = context_.api;
   if (!bindings.empty()) {
     VkDescriptorSetLayoutCreateInfo create_info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                 .bindingCount = static_cast<std::uint32_t>(bindings.size()),
                                                 .pBindings = bindings.data()};
-    if (context.features.push_descriptors) create_info.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
-    set_layout_ = context.make(api.vkCreateDescriptorSetLayout, api.vkDestroyDescriptorSetLayout, create_info,
-                               "making a descriptor set layout");
+    if (context_.features.push_descriptors) create_info.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
+    set_layout_ = context_.make(api.vkCreateDescriptorSetLayout, api.vkDestroyDescriptorSetLayout, create_info,
+                                "making a descriptor set layout");
   }
   VkDescriptorSetLayout set = set_layout();
   const VkPushConstantRange constants{VK_SHADER_STAGE_COMPUTE_BIT, 0, constant_bytes_};
-  layout_ = context.make(api.vkCreatePipelineLayout, api.vkDestroyPipelineLayout,
-                         {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                          .setLayoutCount = bindings.empty() ? 0U : 1U,
-                          .pSetLayouts = &set,
-                          .pushConstantRangeCount = constant_bytes_ == 0 ? 0U : 1U,
-                          .pPushConstantRanges = &constants},
-                         "making a pipeline layout");
+  layout_ = context_.make(api.vkCreatePipelineLayout, api.vkDestroyPipelineLayout,
+                          {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                           .setLayoutCount = bindings.empty() ? 0U : 1U,
+                           .pSetLayouts = &set,
+                           .pushConstantRangeCount = constant_bytes_ == 0 ? 0U : 1U,
+                           .pPushConstantRanges = &constants},
+                          "making a pipeline layout");
 }
 
 }  // namespace loomfft::runtime::vulkan

@@ -34,14 +34,13 @@ class Pipeline final : public Kernel, public std::enable_shared_from_this<Pipeli
   [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
   [[nodiscard]] VkDescriptorSetLayout set_layout() const { return set_layout_.get(); }    // null without descriptors
   [[nodiscard]] const std::vector<int>& element_bytes() const { return element_bytes_; }  // of each buffer argument
-  [[nodiscard]] const std::vector<Constant>& constants() const {
-    return constants_;
-  }  // the buffers', then the scalars'
+  // The buffers', then the scalars'.
+  [[nodiscard]] const std::vector<Constant>& constants() const { return constants_; }
   [[nodiscard]] std::uint32_t constant_bytes() const { return constant_bytes_; }
 
  private:
-  void place_arguments(const Context& context, const ir::Kernel& kernel);
-  void make_layouts(const Context& context);
+  void place_arguments(const ir::Kernel& kernel);
+  void make_layouts();
 
   const Context& context_;
   std::vector<std::uint32_t> code_;

@@ -1,13 +1,18 @@
 #include "runtime/vulkan/queue.hpp"
 
-#include <array>
+#include <chrono>
 #include <limits>
+#include <thread>
 
 namespace loomfft::runtime::vulkan {
 namespace {
 
 // A thread that gets this far ahead of the device waits, which bounds the memory.
 constexpr std::size_t most_pending = 256;
+
+// Waiting may itself lack memory. Nothing that the work uses can be freed until it has ended, so a wait is tried
+// again, a millisecond apart.
+constexpr int most_failed_waits = 10000;
 
 }  // namespace
 
@@ -25,6 +30,7 @@ Batch::Batch(const Context& context) : descriptors(context) {
 
 std::shared_ptr<Batch> Queue::begin() {
   retire();
+  check_not_lost();
   std::shared_ptr<Batch> oldest;
   std::unique_ptr<Batch> idle;
   {
@@ -48,16 +54,20 @@ void Queue::submit(const std::shared_ptr<Batch>& batch) {
   check(context_.api.vkEndCommandBuffer(batch->commands), "ending a command buffer");
   const VkSubmitInfo info{
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &batch->commands};
+  std::list entry{batch};  // nothing may fail once the driver has the work
   const std::lock_guard queue_lock(*this);
-  check(context_.api.vkQueueSubmit(static_cast<VkQueue>(context_.info.handles.queue), 1, &info, batch->fence.get()),
-        "submitting work");
+  const VkResult result = noted(
+      context_.api.vkQueueSubmit(static_cast<VkQueue>(context_.info.handles.queue), 1, &info, batch->fence.get()));
+  if (result == VK_ERROR_DEVICE_LOST) wait_for_fence(*batch);  // it counts as submitted
+  check(result, "submitting work");
   const std::lock_guard lock(lists_mutex_);
-  pending_.push_back(batch);
+  pending_.splice(pending_.end(), entry);
 }
 
 void Queue::wait(const Batch& batch) {
   check(wait_for_fence(batch), "waiting for the queue");
   retire();
+  check_not_lost();
 }
 
 // A fence also waits for all that was submitted before it.
@@ -68,7 +78,7 @@ void Queue::drain() noexcept {
     if (pending_.empty()) return;
     newest = pending_.back();
   }
-  static_cast<void>(wait_for_fence(*newest));
+  wait_for_fence(*newest);
   retire();
 }
 
@@ -82,9 +92,24 @@ void Queue::unlock() {
   if (callers_lock_.unlock != nullptr) callers_lock_.unlock(callers_lock_.user);
 }
 
-VkResult Queue::wait_for_fence(const Batch& batch) const {
+VkResult Queue::noted(VkResult result) {
+  if (result == VK_ERROR_DEVICE_LOST) is_lost_ = true;
+  return result;
+}
+
+void Queue::check_not_lost() const {
+  if (is_lost_) check(VK_ERROR_DEVICE_LOST, "running earlier work");
+}
+
+VkResult Queue::wait_for_fence(const Batch& batch) {
   VkFence fence = batch.fence.get();
-  return context_.api.vkWaitForFences(context_.device, 1, &fence, VK_TRUE, std::numeric_limits<std::uint64_t>::max());
+  for (int failed = 0;; ++failed) {
+    const VkResult result = noted(
+        context_.api.vkWaitForFences(context_.device, 1, &fence, VK_TRUE, std::numeric_limits<std::uint64_t>::max()));
+    const bool lacks_memory = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    if (result != VK_TIMEOUT && (!lacks_memory || failed >= most_failed_waits)) return result;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
 }
 
 void Queue::recycle(Batch* batch) noexcept {
@@ -103,13 +128,12 @@ void Queue::recycle(Batch* batch) noexcept {
   }
 }
 
-// On a lost device, everything counts as finished.
+// On a lost device, everything counts as finished. Any other failure says nothing about the work.
 std::shared_ptr<Batch> Queue::take_finished() {
   const std::lock_guard lock(lists_mutex_);
-  if (pending_.empty() ||
-      context_.api.vkGetFenceStatus(context_.device, pending_.front()->fence.get()) == VK_NOT_READY) {
-    return nullptr;
-  }
+  if (pending_.empty()) return nullptr;
+  const VkResult status = noted(context_.api.vkGetFenceStatus(context_.device, pending_.front()->fence.get()));
+  if (status != VK_SUCCESS && status != VK_ERROR_DEVICE_LOST) return nullptr;
   std::shared_ptr<Batch> batch = std::move(pending_.front());
   pending_.pop_front();
   return batch;

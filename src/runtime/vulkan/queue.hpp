@@ -1,7 +1,8 @@
 // The device's own queue: command buffers that are reused once their fences have signalled.
 #pragma once
 
-#include <deque>
+#include <atomic>
+#include <list>
 #include <mutex>
 
 #include "runtime/vulkan/commands.hpp"
@@ -19,7 +20,8 @@ struct Batch {
   std::vector<std::shared_ptr<const void>> kept;
 };
 
-// Any thread may use it, and none holds a lock while it records or waits.
+// Any thread may use it, and none holds a lock while it records or waits for work. A driver need report a lost device
+// only once, and to any call, so from then on `begin` and `wait` report it themselves.
 class Queue {
  public:
   Queue(const Context& context, QueueLock callers_lock) : context_(context), callers_lock_(callers_lock) {}
@@ -36,7 +38,7 @@ class Queue {
   // For a batch that was submitted.
   void wait(const Batch& batch);
 
-  // Waits for every batch so far. A failure is left for the next call that can report it.
+  // Waits for every batch so far.
   void drain() noexcept;
 
   // Around any use of the VkQueue.
@@ -44,17 +46,20 @@ class Queue {
   void unlock();
 
  private:
-  [[nodiscard]] VkResult wait_for_fence(const Batch& batch) const;
+  VkResult noted(VkResult result);
+  void check_not_lost() const;
+  VkResult wait_for_fence(const Batch& batch);
   void recycle(Batch* batch) noexcept;
   std::shared_ptr<Batch> take_finished();
   void retire();
 
   const Context& context_;
   QueueLock callers_lock_;
+  std::atomic<bool> is_lost_ = false;
   std::mutex queue_mutex_;
   std::mutex lists_mutex_;
   std::vector<std::unique_ptr<Batch>> idle_;
-  std::deque<std::shared_ptr<Batch>> pending_;  // the oldest first
+  std::list<std::shared_ptr<Batch>> pending_;  // the oldest first
 };
 
 }  // namespace loomfft::runtime::vulkan

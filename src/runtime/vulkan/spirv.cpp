@@ -4,11 +4,23 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+#include <algorithm>
+
 namespace loomfft::runtime::vulkan {
 
 std::string compiler_identity() {
   const glslang::Version version = glslang::GetVersion();
   return fmt::format("glslang {}.{}.{}", version.major, version.minor, version.patch);
+}
+
+// After a header of five words, each instruction starts with its length and its operation, in 16 bits each.
+bool has_atomics(std::span<const std::uint32_t> code) {
+  constexpr std::uint32_t atomic_load = 227;
+  constexpr std::uint32_t atomic_xor = 242;
+  for (std::size_t at = 5; at < code.size(); at += std::max(code[at] >> 16, 1U)) {
+    if (const std::uint32_t op = code[at] & 0xffff; op >= atomic_load && op <= atomic_xor) return true;
+  }
+  return false;
 }
 
 std::vector<std::uint32_t> to_spirv(const std::string& source, Language language) {

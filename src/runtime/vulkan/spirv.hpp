@@ -16,6 +16,9 @@ enum class Language { glsl, hlsl };
 // Throws the compiler's log. Any number of threads may compile at once.
 std::vector<std::uint32_t> to_spirv(const std::string& source, Language language = Language::glsl);
 
+// Whether SPIR-V has atomics on integers. Those of GLSL have the whole device as their scope.
+bool has_atomics(std::span<const std::uint32_t> code);
+
 // Tells this glslang from others.
 std::string compiler_identity();
 

@@ -19,7 +19,9 @@ Function global_function(const char* name) {
 
 Instance make_instance() {
   std::uint32_t version = VK_API_VERSION_1_0;
-  if (const auto ask = global_function<PFN_vkEnumerateInstanceVersion>("vkEnumerateInstanceVersion")) ask(&version);
+  if (const auto ask = global_function<PFN_vkEnumerateInstanceVersion>("vkEnumerateInstanceVersion")) {
+    check(ask(&version), "asking for the loader's version");
+  }
   if (version < VK_API_VERSION_1_1) fail(Status::no_device, "Vulkan's loader is of version 1.0: install 1.1 or later");
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pEngineName = "loomfft",
@@ -91,7 +93,7 @@ class Request {
     add(subgroups_, VK_API_VERSION_1_3, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
     add(atomics_, UINT32_MAX, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME);
     // A device that has the second demands it.
-    for (const char* name : {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, "VK_KHR_portability_subset"}) {
+    for (const char* name : {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, portability_subset}) {
       if (hardware.has(name)) extensions_.push_back(name);
     }
     instance.vkGetPhysicalDeviceFeatures2(hardware.handle, &all_);
@@ -148,35 +150,6 @@ std::uint32_t best_family(const std::vector<VkQueueFamilyProperties>& families) 
   return static_cast<std::uint32_t>(best - families.begin());
 }
 
-std::shared_ptr<Gpu> open_device(const Instance& instance, int ordinal) {
-  const std::vector<Hardware> usable = usable_devices(instance);
-  if (ordinal >= std::ssize(usable)) fail(Status::no_device, "there is no vulkan:{}: {}", ordinal, driver_remedy);
-  const Hardware& hardware = usable[ordinal];
-  const std::uint32_t family = best_family(hardware.families);
-  const float priority = 1;
-  const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                           .queueFamilyIndex = family,
-                                           .queueCount = 1,
-                                           .pQueuePriorities = &priority};
-  const Request request(instance, hardware);
-  const VkDeviceCreateInfo create_info = request.create_info(queue_info);
-  VkDevice device = VK_NULL_HANDLE;
-  check(instance.vkCreateDevice(hardware.handle, &create_info, nullptr, &device), "opening a device");
-  const DeviceFunctions api(instance, device);
-  std::shared_ptr<void> owner(device, [wait = api.vkDeviceWaitIdle, destroy = api.vkDestroyDevice](VkDevice handle) {
-    wait(handle);
-    destroy(handle, nullptr);
-  });
-  VkQueue queue = VK_NULL_HANDLE;
-  api.vkGetDeviceQueue(device, family, 0, &queue);
-  const Features features(create_info);
-  return make_gpu(instance, ordinal,
-                  {.handles = {device, queue, hardware.handle, instance.handle, family},
-                   .create_info = &create_info,
-                   .buffers_have_addresses = features.addresses && features.int64},
-                  std::move(owner));
-}
-
 void check_create_info(const Borrowed& borrowed, const Hardware& hardware) {
   const auto& create_info = *static_cast<const VkDeviceCreateInfo*>(borrowed.create_info);
   if (create_info.sType != VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO) {
@@ -210,10 +183,35 @@ std::vector<Found> find() {
   return found;
 }
 
-std::shared_ptr<Gpu> open(int ordinal) { return open_device(own_instance(), ordinal); }
+std::shared_ptr<Gpu> open(int ordinal) { return open_in(own_instance(), ordinal); }
 
-std::shared_ptr<Gpu> open_in(void* instance, std::uint32_t api_version, int ordinal) {
-  return open_device({system_loader(), static_cast<VkInstance>(instance), api_version}, ordinal);
+std::shared_ptr<Gpu> open_in(const Instance& instance, int ordinal) {
+  const std::vector<Hardware> usable = usable_devices(instance);
+  if (ordinal >= std::ssize(usable)) fail(Status::no_device, "there is no vulkan:{}: {}", ordinal, driver_remedy);
+  const Hardware& hardware = usable[ordinal];
+  const std::uint32_t family = best_family(hardware.families);
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                           .queueFamilyIndex = family,
+                                           .queueCount = 1,
+                                           .pQueuePriorities = &priority};
+  const Request request(instance, hardware);
+  const VkDeviceCreateInfo create_info = request.create_info(queue_info);
+  VkDevice device = VK_NULL_HANDLE;
+  check(instance.vkCreateDevice(hardware.handle, &create_info, nullptr, &device), "opening a device");
+  const DeviceFunctions api(instance, device);
+  std::shared_ptr<void> owner(device, [wait = api.vkDeviceWaitIdle, destroy = api.vkDestroyDevice](VkDevice handle) {
+    wait(handle);
+    destroy(handle, nullptr);
+  });
+  VkQueue queue = VK_NULL_HANDLE;
+  api.vkGetDeviceQueue(device, family, 0, &queue);
+  const Features features(create_info);
+  return make_gpu(instance, ordinal,
+                  {.handles = {device, queue, hardware.handle, instance.handle, family},
+                   .create_info = &create_info,
+                   .buffers_have_addresses = features.addresses && features.int64},
+                  std::move(owner));
 }
 
 std::shared_ptr<Gpu> wrap(const Borrowed& borrowed) {

@@ -13,8 +13,9 @@ std::vector<Found> find();
 
 std::shared_ptr<Gpu> open(int ordinal);
 
-// The same in another VkInstance of the system's loader, such as one with validation layers.
-std::shared_ptr<Gpu> open_in(void* instance, std::uint32_t api_version, int ordinal);
+// The same in another instance, such as one with validation layers.
+struct Instance;
+std::shared_ptr<Gpu> open_in(const Instance& instance, int ordinal);
 
 struct QueueLock {
   void (*lock)(void*) = nullptr;
