@@ -41,8 +41,12 @@ struct Device final : Object {
   std::size_t pipeline_threads = 1024;
   std::size_t width = 32;
   long next_failure = 0;  // the error code of the next command buffer that has work
+  // The number, from 0, of the one call that fails, among all that may. Running a command buffer counts as one.
+  int failing_call = -1;
+  bool fails() { return calls++ == failing_call; }
 
   // What has happened so far.
+  int calls = 0;
   std::size_t bytes_in_use = 0;
   int buffers_made = 0;
   int compilations = 0;

@@ -1,6 +1,7 @@
 // The mock's devices, with their buffers and their compiler.
 #include <algorithm>
 
+#include "core/cache.hpp"
 #include "metal/mock.hpp"
 
 namespace loomfft::test::mock {
@@ -40,16 +41,17 @@ Options* new_options(void* /*class*/, SEL /*selector*/) { return new Options; }
 
 // A library, or with `chosen` one of its functions.
 struct Code final : Object {
-  explicit Code(std::shared_ptr<const MetalProgram> compiled, const MetalProgram::Function* one = nullptr)
-      : program(std::move(compiled)), chosen(one) {}
+  Code(Device* owner, std::shared_ptr<const MetalProgram> whole, const MetalProgram::Function* one = nullptr)
+      : device(owner), program(std::move(whole)), chosen(one) {}
   [[nodiscard]] const Methods& methods() const override {
     static const Methods all{{"newFunctionWithName:", method<&Code::new_function>()}};
     return all;
   }
   Code* new_function(String* name) {
     const MetalProgram::Function* found = program->find(name->text);
-    return found != nullptr ? new Code(program, found) : nullptr;
+    return found != nullptr && !device->fails() ? new Code(device.get(), program, found) : nullptr;
   }
+  Ref<Device> device;
   std::shared_ptr<const MetalProgram> program;
   const MetalProgram::Function* chosen;
 };
@@ -67,24 +69,38 @@ struct List final : Object {
 String* name_of(Device* device, SEL /*selector*/) { return autoreleased(new String(device->model)); }
 Device* identity_of(Device* device, SEL /*selector*/) { return device; }
 bool supports(Device* device, SEL /*selector*/, long family) { return device->families.contains(family); }
-Queue* new_queue(Device* device, SEL /*selector*/) { return new Queue(device); }
+Queue* new_queue(Device* device, SEL /*selector*/) {
+  const std::lock_guard lock(big_lock());
+  return device->fails() ? nullptr : new Queue(device);
+}
 
 Buffer* new_buffer(Device* device, SEL /*selector*/, std::size_t length, std::size_t options) {
   const std::lock_guard lock(big_lock());
   demand(length > 0 && length <= device->largest_buffer, "a buffer's length is within the device's limits");
+  if (device->fails()) device->memory_bytes = 0;  // it lasts, since the library tries again by itself
   if (device->bytes_in_use + length > device->memory_bytes) return nullptr;
   return new Buffer(device, length, static_cast<Storage>(options >> 4 & 15), options >> 8 == 1 ? untracked : tracked);
 }
 
+// As the system's cache does.
+std::shared_ptr<const MetalProgram> compiled(const std::string& source) {
+  static auto& programs = *new Cache<std::string, MetalProgram>(256, 1);
+  return programs.get(
+      source, [&] { return std::make_shared<const MetalProgram>(source); }, [](const MetalProgram&) { return 0; });
+}
+
 Code* new_library(Device* device, SEL /*selector*/, String* source, Options* options, Failure** error) {
   demand(options->is_safe && options->is_precise, "exact results are asked for");
+  demand(source->text.find("#pragma METAL fp contract(off)\n") < source->text.find("#include"),
+         "a text says so itself, if its products and sums must not be fused");
   demand(options->version >= 0x20003, "a text with 64-bit integers in buffers is Metal 2.3 or later");
   try {
-    const auto program = std::make_shared<const MetalProgram>(source->text);
+    const auto program = compiled(source->text);
     const std::lock_guard lock(big_lock());
+    if (device->fails()) fail(Status::device, "the compiler was interrupted");
     ++device->compilations;
     *error = autoreleased(new Failure(4, "only a warning"));
-    return new Code(program);
+    return new Code(device, program);
   } catch (const Error& refusal) {
     *error = autoreleased(new Failure(3, refusal.what()));
     return nullptr;
@@ -92,7 +108,8 @@ Code* new_library(Device* device, SEL /*selector*/, String* source, Options* opt
 }
 
 Pipeline* new_pipeline(Device* device, SEL /*selector*/, Code* code, Failure** error) {
-  if (device->pipeline_threads == 0) {
+  const std::lock_guard lock(big_lock());
+  if (device->pipeline_threads == 0 || device->fails()) {
     *error = autoreleased(new Failure(2, "Compute function exceeds available temporary registers"));
     return nullptr;
   }

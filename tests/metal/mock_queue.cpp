@@ -9,8 +9,10 @@ namespace {
 
 template <bool Blits>
 Implementation new_encoder() {
-  return reinterpret_cast<Implementation>(
-      +[](CommandBuffer* commands, SEL) { return autoreleased(new Encoder(commands, serial, Blits)); });
+  return reinterpret_cast<Implementation>(+[](CommandBuffer* commands, SEL) {
+    const std::lock_guard lock(big_lock());
+    return commands->device->fails() ? nullptr : autoreleased(new Encoder(commands, serial, Blits));
+  });
 }
 
 }  // namespace
@@ -23,7 +25,7 @@ const Methods& Queue::methods() const {
 // A full queue blocks until the GPU has caught up.
 CommandBuffer* Queue::new_commands() {
   if (pending.size() >= 64) run(pending.front().get());
-  return autoreleased(new CommandBuffer(this));
+  return device->fails() ? nullptr : autoreleased(new CommandBuffer(this));
 }
 
 void Queue::run(const CommandBuffer* last) {
@@ -38,7 +40,6 @@ void Queue::run(const CommandBuffer* last) {
 
 const Methods& CommandBuffer::methods() const {
   static const Methods all{{"device", method<&CommandBuffer::device>()},
-                           {"commandQueue", method<&CommandBuffer::queue>()},
                            {"status", method<&CommandBuffer::state>()},
                            {"error", method<&CommandBuffer::error>()},
                            {"GPUStartTime", method<&CommandBuffer::start_time>()},
@@ -62,8 +63,11 @@ void CommandBuffer::wait() {
 }
 
 void CommandBuffer::run() {
-  if (!stages.empty() && device->next_failure != 0) {
-    error = Ref<Failure>::adopt(new Failure(std::exchange(device->next_failure, 0), "the mock's failure"));
+  constexpr long internal_error = 1;
+  long code = stages.empty() ? 0 : std::exchange(device->next_failure, 0);
+  if (device->fails()) code = internal_error;
+  if (code != 0) {
+    error = Ref<Failure>::adopt(new Failure(code, "the mock's failure"));
     stages.clear();
   }
   start_time = device->clock;

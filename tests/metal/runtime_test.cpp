@@ -46,6 +46,12 @@ Device* shrunk(Device* gpu) {
   return gpu;
 }
 
+bool is_spectrum(const std::vector<Element>& result, const std::vector<Element>& signal) {
+  std::vector<check::Exact> expected(signal.begin(), signal.end());
+  check::reference_dft(expected, {std::ssize(signal)}, {true}, false);
+  return check::relative_error(result, expected) <= check::error_bound({std::ssize(signal)}, Precision::fp32);
+}
+
 // An out-of-place transform in the application's own buffers, at odd offsets.
 struct Job {
   static constexpr std::int64_t length = 131;
@@ -75,12 +81,10 @@ struct Job {
   }
   // Also wipes the output.
   [[nodiscard]] bool is_right() const {
-    std::vector<check::Exact> expected(values.begin(), values.end());
-    check::reference_dft(expected, {length}, {true}, false);
     std::vector<Element> result(length);
     std::memcpy(result.data(), &output->bytes[24], bytes);
     std::ranges::fill(output->bytes, std::byte{0xff});
-    return check::relative_error(result, expected) <= check::error_bound({length}, Precision::fp32);
+    return is_spectrum(result, values);
   }
 
   std::vector<Element> values = check::random_input<float>(1, length);
@@ -232,6 +236,44 @@ TEST_F(Metal, AFailedCommandBufferFailsEveryCopyUntilItIsSynchronized) {
 
   gpu->next_failure = 8;
   EXPECT_THAT(error_of(download), StartsWith("out_of_memory"));
+}
+
+TEST_F(Metal, WhicheverCallFailsTheCallerIsToldNothingLeaksAndARetryIsRight) {
+  shrunk(gpu)->has_unified_memory = false;
+  const std::vector<Element> signal = check::random_input<float>(1, 256);
+  loom::Problem problem = batched(1, {256});
+  problem.placement = loom::Placement::in_place;
+  for (gpu->failing_call = 0; gpu->calls >= gpu->failing_call && !HasFailure(); ++gpu->failing_call) {
+    SCOPED_TRACE(gpu->failing_call);
+    gpu->calls = 0;
+    int errors = 0;
+    {
+      std::optional<loom::Device> device;
+      std::optional<loom::Plan> plan;
+      std::optional<loom::Buffer<Element>> data;
+      const auto persist = [&](const std::function<void()>& step) {
+        const std::string error = error_of(step);
+        if (error == "no error") return;
+        ++errors;
+        EXPECT_THAT(error, testing::AnyOf(StartsWith("device: "), StartsWith("out_of_memory: ")));
+        gpu->memory_bytes = 1 << 30;
+        if (device) error_of([&] { device->synchronize(); });
+        step();
+      };
+      persist([&] { device.emplace("metal"); });
+      persist([&] { plan = loom::Plan(*device, problem); });
+      EXPECT_GT(plan->scratch_bytes(), 0);
+      persist([&] { data.emplace(*device, signal.size()); });
+      persist([&] {
+        data->upload(signal);
+        plan->execute(*data, *data);
+        EXPECT_TRUE(is_spectrum(data->to_vector(), signal));
+      });
+    }
+    EXPECT_EQ(errors, gpu->calls > gpu->failing_call ? 1 : 0);
+    EXPECT_EQ(Object::count_alive(), 1);  // the GPU
+  }
+  EXPECT_GT(gpu->failing_call, 30);
 }
 
 TEST_F(Metal, PlansAgainWhenAPipelineAllowsFewerThreads) {

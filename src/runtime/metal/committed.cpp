@@ -33,10 +33,10 @@ void run_now(MTL::CommandBuffer* commands) {
 // A queue holds 64 unfinished command buffers by default, so with this room a launch allocates nothing here.
 Committed::Committed() { running_.reserve(256); }
 
-void Committed::commit(MTL::CommandBuffer* commands) {
+void Committed::commit(MTL::CommandQueue* queue, MTL::CommandBuffer* commands) {
   const std::lock_guard lock(mutex_);
   drop_finished();
-  running_.push_back({retained(commands->commandQueue()), retained(commands)});
+  running_.push_back({retained(queue), retained(commands)});
   commands->commit();
 }
 

@@ -22,7 +22,7 @@ class Committed {
  public:
   Committed();
 
-  void commit(MTL::CommandBuffer* commands);
+  void commit(MTL::CommandQueue* queue, MTL::CommandBuffer* commands);
 
   // Wait for all the work in the queue, the caller's too, and throw if any that was committed here has failed. Threads
   // share queues, so a failure is thrown to every one that waits, until wait_and_forget has thrown it.

@@ -185,7 +185,7 @@ class MetalGpu final : public Gpu {
     // Without this, a command buffer of our own is dropped unrun.
     void finish() {
       close();
-      if (own_commands_ != nullptr) gpu_.committed_.commit(own_commands_);
+      if (own_commands_ != nullptr) gpu_.committed_.commit(target_.queue, own_commands_);
     }
 
    private:

@@ -20,6 +20,9 @@ Owned<MTL::CompileOptions> exact_options() {
   return options;
 }
 
+// The IR has already fused what should be. No option keeps Metal from fusing more, not even the safe mode.
+constexpr const char* unfused = "#pragma STDC FP_CONTRACT OFF\n#pragma METAL fp contract(off)\n#line 1\n";
+
 NS::String* string_of(const std::string& text) {
   NS::String* string = NS::String::string(text.c_str(), NS::UTF8StringEncoding);
   if (string == nullptr) fail(Status::invalid_argument, "a kernel's source is not UTF-8: convert it");
@@ -29,7 +32,7 @@ NS::String* string_of(const std::string& text) {
 Owned<MTL::ComputePipelineState> compile(MTL::Device* device, const std::string& name, const std::string& source) {
   const Pool pool;
   NS::Error* error = nullptr;  // warnings set it too, so only the results tell of failure
-  const Owned<MTL::Library> library(device->newLibrary(string_of(source), exact_options().get(), &error));
+  const Owned<MTL::Library> library(device->newLibrary(string_of(unfused + source), exact_options().get(), &error));
   if (!library) fail(Status::device, "Metal cannot compile the kernel {}: {}", name, text_of(error));
   const Owned<MTL::Function> function(library->newFunction(string_of(name)));
   if (!function) fail(Status::device, "Metal finds no kernel named {} in its source", name);
