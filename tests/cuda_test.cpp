@@ -54,14 +54,15 @@ TEST(CudaHeader, OurConstantsAreTheToolkits) {
   same(cuda::PointerAttribute::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
   same(cuda::PointerAttribute::range_start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
   same(cuda::PointerAttribute::range_size, CU_POINTER_ATTRIBUTE_RANGE_SIZE);
-  same(cuda::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
-  same(cuda::non_blocking_stream, CU_STREAM_NON_BLOCKING);
-  same(cuda::relaxed_capture, CU_STREAM_CAPTURE_MODE_RELAXED);
-  same(cuda::pool_release_threshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
-  same(sizeof(cuda::PoolProperties), sizeof(CUmemPoolProps));
-  same(offsetof(cuda::PoolProperties, device), offsetof(CUmemPoolProps, location.id));
-  same(cuda::PoolProperties().allocation_type, CU_MEM_ALLOCATION_TYPE_PINNED);
-  same(cuda::PoolProperties().location_type, CU_MEM_LOCATION_TYPE_DEVICE);
+  same(runtime::streams::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
+  same(runtime::streams::not_supported, CUDA_ERROR_NOT_SUPPORTED);
+  same(runtime::streams::non_blocking_stream, CU_STREAM_NON_BLOCKING);
+  same(runtime::streams::relaxed_capture, CU_STREAM_CAPTURE_MODE_RELAXED);
+  same(runtime::streams::pool_release_threshold, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD);
+  same(sizeof(runtime::streams::PoolProperties), sizeof(CUmemPoolProps));
+  same(offsetof(runtime::streams::PoolProperties, device), offsetof(CUmemPoolProps, location.id));
+  same(runtime::streams::PoolProperties().allocation_type, CU_MEM_ALLOCATION_TYPE_PINNED);
+  same(runtime::streams::PoolProperties().location_type, CU_MEM_LOCATION_TYPE_DEVICE);
 }
 
 class Cuda : public ::testing::Test {
@@ -91,8 +92,8 @@ class Cuda : public ::testing::Test {
 
   static cuda::Owned new_stream() {
     cuda::Handle stream = nullptr;
-    cuda::check(api().stream_create(&stream, cuda::non_blocking_stream), "making a stream");
-    return cuda::own(current_context(), stream, api().stream_destroy);
+    cuda::check(api().stream_create(&stream, runtime::streams::non_blocking_stream), "making a stream");
+    return api().own(current_context(), stream, api().stream_destroy);
   }
 
   // Runs on the default stream, after a check against the reference.
@@ -158,6 +159,7 @@ TEST_F(Cuda, AFirstLaunchAndEvenPlanningWorkInsideACapture) {
     ASSERT_EQ(api().begin_capture(stream.get(), CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
     const loom::Plan plan(*gpu, problem);
     plan.execute(input, output, stream.get());
+    EXPECT_THAT(error_of([&] { gpu->synchronize(stream.get()); }), StartsWith("invalid_argument: queue is capturing"));
     cuda::Handle graph = nullptr;
     cuda::Handle runnable = nullptr;
     ASSERT_EQ(api().end_capture(stream.get(), &graph), 0);
@@ -186,7 +188,7 @@ TEST_F(Cuda, ShortKernelsStayInOrderWithCopiesAndOtherStreams) {
   const std::array streams{new_stream(), new_stream()};
   cuda::Handle event = nullptr;
   ASSERT_EQ(api().event_create(&event, CU_EVENT_DISABLE_TIMING), 0);
-  const cuda::Owned owned_event = cuda::own(current_context(), event, api().event_destroy);
+  const cuda::Owned owned_event = api().own(current_context(), event, api().event_destroy);
   const auto hand_over = [&](int from) {
     EXPECT_EQ(api().event_record(event, streams.at(from).get()), 0);
     EXPECT_EQ(call("cuStreamWaitEvent", streams.at(1 - from).get(), event, 0U), 0);

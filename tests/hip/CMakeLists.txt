@@ -13,8 +13,9 @@ if(NOT LOOMFFT_HIP_INCLUDE_DIR)
 endif()
 
 # It has the runtime's name, so the library finds it as it finds the runtime that a program is linked with.
-add_library(mock_hip SHARED mock.cpp)
+add_library(mock_hip SHARED mock.cpp mock_compiler.cpp)
 set_target_properties(mock_hip PROPERTIES OUTPUT_NAME amdhip64 SOVERSION 7)
+set_source_files_properties(mock.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # HIP's own types have file-local bases
 target_include_directories(mock_hip SYSTEM PUBLIC ${LOOMFFT_HIP_INCLUDE_DIR})
 target_include_directories(mock_hip PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_compile_definitions(mock_hip PUBLIC __HIP_PLATFORM_AMD__)

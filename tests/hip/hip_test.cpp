@@ -47,6 +47,7 @@ TEST(HipHeader, OurDeclarationsAreTheRealOnes) {
   same(offsetof(Ours, integrated), offsetof(Theirs, integrated));
   same(offsetof(Ours, reaches_pageable_memory), offsetof(Theirs, pageableMemoryAccess));
   same(streams::out_of_memory, hipErrorOutOfMemory);
+  same(streams::not_supported, hipErrorNotSupported);
   same(streams::non_blocking_stream, hipStreamNonBlocking);
   same(streams::relaxed_capture, hipStreamCaptureModeRelaxed);
   same(streams::pool_release_threshold, hipMemPoolAttrReleaseThreshold);
@@ -174,9 +175,15 @@ class Hip : public ::testing::Test, public mock::Silicon {
 
   Hip() { mock::controls() = {.silicon = this}; }
   ~Hip() override {
-    EXPECT_EQ(mock::controls().objects, 0);
-    EXPECT_EQ(interpreter_.bytes_in_use(), 0);
+    expect_nothing_left();
     EXPECT_EQ(hipSetDevice(0), hipSuccess);
+  }
+
+  void expect_nothing_left() const {
+    EXPECT_EQ(mock::controls().objects, 0);
+    EXPECT_EQ(mock::controls().abandoned_streams, 0);
+    EXPECT_EQ(interpreter_.bytes_in_use(), 0);
+    EXPECT_EQ(hipGetLastError(), hipSuccess);
   }
 
   void* allocate(std::int64_t bytes) override { return interpreter_.allocate(bytes); }
@@ -275,7 +282,8 @@ TEST_F(Hip, ScratchLastsUntilItsStreamIsDoneWithIt) {
   const std::array streams{new_stream(), new_stream()};
   std::array data{loom::Buffer<Element>(gpu, signal(0)), loom::Buffer<Element>(gpu, signal(1))};
   for (const int i : {0, 1}) plan.execute(data.at(i), data.at(i), streams.at(i).get());
-  EXPECT_EQ(data[0].to_vector(), signal(0));  // the default stream waits for neither
+  // The default stream waits for neither. Under ROCm 5 the launches did, to free their scratch.
+  EXPECT_EQ(data[0].to_vector() == signal(0), mock::rocm_version() > 5);
   for (const int i : {1, 0}) EXPECT_TRUE(is_spectrum(data.at(i).to_vector(streams.at(i).get()), i));
 }
 
@@ -289,19 +297,13 @@ TEST_F(Hip, AnExportHoldsTheCodeObjects) {
 }
 
 TEST_F(Hip, PlanningAndAFirstLaunchWorkInsideACapture) {
+  if (mock::rocm_version() == 5) GTEST_SKIP() << "it captures no kernels";
   const loom::Device gpu("hip:0");
   const auto stream = new_stream();
   loom::Buffer<Element> data(gpu, length);
-  const loom::Buffer<Element> scratch(gpu, length);
   ASSERT_EQ(hipStreamBeginCapture(stream.get(), hipStreamCaptureModeGlobal), hipSuccess);
   const loom::Plan plan = two_passes(gpu);
-  loom::Launch launch{.input = data.handle(), .output = data.handle(), .queue = stream.get()};
-  if (mock::rocm_version() == 5) {
-    EXPECT_THAT(error_of([&] { plan.launch(launch); }), StartsWith("unsupported: scratch is null in a graph capture"));
-    launch.scratch = scratch.handle();
-    launch.scratch_bytes = scratch.size_bytes();
-  }
-  plan.launch(launch);
+  plan.execute(data, data, stream.get());
   hipGraph_t graph = nullptr;
   hipGraphExec_t runnable = nullptr;
   ASSERT_EQ(hipStreamEndCapture(stream.get(), &graph), hipSuccess);
@@ -315,13 +317,32 @@ TEST_F(Hip, PlanningAndAFirstLaunchWorkInsideACapture) {
   EXPECT_EQ(hipGraphDestroy(graph), hipSuccess);
 }
 
-TEST_F(Hip, WithoutPoolsALaunchBringsItsScratchAndCanBeTimed) {
+TEST_F(Hip, WhatACaptureCannotHoldIsRefusedAndLeavesItValid) {
+  mock::controls().has_pools = false;
+  const loom::Device gpu("hip:0");
+  const loom::Plan plan = two_passes(gpu);
+  const auto stream = new_stream();
+  loom::Buffer<Element> data(gpu, length);
+  ASSERT_EQ(hipStreamBeginCapture(stream.get(), hipStreamCaptureModeGlobal), hipSuccess);
+  EXPECT_THAT(
+      error_of([&] { plan.execute(data, data, stream.get()); }),
+      StartsWith(mock::rocm_version() == 5 ? "unsupported: queue is capturing" : "unsupported: scratch is null"));
+  EXPECT_THAT((std::array{error_of([&] { data.upload(signal(0), 0, stream.get()); }),
+                          error_of([&] { (void)data.to_vector(stream.get()); }),
+                          error_of([&] { gpu.synchronize(stream.get()); })}),
+              ::testing::Each(StartsWith("invalid_argument: queue is capturing")));
+  hipGraph_t graph = nullptr;
+  ASSERT_EQ(hipStreamEndCapture(stream.get(), &graph), hipSuccess);
+  EXPECT_EQ(hipGraphDestroy(graph), hipSuccess);
+}
+
+TEST_F(Hip, WithoutPoolsALaunchStillGetsScratchAndCanBeTimed) {
   mock::controls().has_pools = false;
   const loom::Device gpu("hip:0");
   const loom::Plan plan = two_passes(gpu);
   loom::Buffer<Element> data(gpu, signal(0));
   const loom::Buffer<Element> scratch(gpu, length);
-  EXPECT_THAT(error_of([&] { plan.execute(data, data); }), HasSubstr("pass 192 bytes of scratch"));
+  EXPECT_FALSE(inside(gpu).info().limits.chains_groups);
   const auto launch = [&](void* queue) {
     plan.launch({.input = data.handle(),
                  .output = data.handle(),
@@ -329,10 +350,9 @@ TEST_F(Hip, WithoutPoolsALaunchBringsItsScratchAndCanBeTimed) {
                  .scratch_bytes = scratch.size_bytes(),
                  .queue = queue});
   };
-  launch(nullptr);
+  plan.execute(data, data);
   EXPECT_TRUE(is_spectrum(data.to_vector(), 0));
   EXPECT_THAT(inside(gpu).time(launch, 3), ::testing::ElementsAre(2e-3, 2e-3, 2e-3));
-  EXPECT_EQ(hipGetLastError(), hipSuccess);
 }
 
 TEST_F(Hip, PointersAndStreamsThatWouldFaultAreRefused) {
@@ -348,11 +368,77 @@ TEST_F(Hip, PointersAndStreamsThatWouldFaultAreRefused) {
   EXPECT_THAT(refusal(data.handle(), 4), HasSubstr("aligned to 8 bytes"));
   EXPECT_THAT(refusal(signal(0).data(), 0), HasSubstr("is not memory that hip:1 can reach"));
   EXPECT_THAT(refusal(data.handle(), 0, new_stream().get()), HasSubstr("is not a stream of hip:1"));
-  EXPECT_EQ(hipGetLastError(), hipSuccess);
   EXPECT_THAT(error_of([&] { loom::Buffer<char>(gpu, 2 * gpu.memory_bytes()); }), StartsWith("out_of_memory: hip:1"));
-  EXPECT_EQ(hipGetLastError(), hipErrorOutOfMemory);
+  if (mock::rocm_version() > 5) {
+    mock::controls().pools_are_empty = true;
+    EXPECT_THAT(refusal(data.handle(), 0), StartsWith("out_of_memory: hip:1"));
+    mock::controls().pools_are_empty = false;
+  }
   EXPECT_EQ(refusal(data.handle(), 0), "no error");
   EXPECT_TRUE(is_spectrum(data.to_vector(), 0));
+}
+
+TEST_F(Hip, WhicheverCallFailsTheCallerIsToldNothingLeaksAndARetryIsRight) {
+  mock::Controls& controls = mock::controls();
+  for (controls.failing_call = 0; controls.calls >= controls.failing_call && !HasFailure(); ++controls.failing_call) {
+    SCOPED_TRACE(controls.failing_call);
+    controls.calls = 0;
+    controls.release_has_failed = false;
+    int errors = 0;
+    const auto persist = [&](const std::function<void()>& step) {
+      try {
+        step();
+      } catch (const std::exception& error) {
+        ++errors;
+        EXPECT_THAT(error.what(), ::testing::ContainsRegex("HIP|hip:1"));
+        EXPECT_EQ(hipGetLastError(), hipSuccess);
+        step();
+      }
+    };
+    {
+      std::optional<loom::Device> gpu;
+      std::optional<loom::Plan> plan;
+      std::optional<loom::Buffer<Element>> data;
+      std::optional<loom::Buffer<Element>> scratch;
+      persist([&] { gpu.emplace("hip:1"); });
+      persist([&] { plan = two_passes(*gpu); });
+      persist([&] { data.emplace(*gpu, signal(0)); });
+      persist([&] { scratch.emplace(*gpu, length); });
+      persist([&] { inside(*gpu).free_on_host(inside(*gpu).allocate_on_host(8)); });
+      const auto launch = [&](void* queue) {
+        plan->launch({.input = data->handle(),
+                      .output = data->handle(),
+                      .scratch = scratch->handle(),
+                      .scratch_bytes = scratch->size_bytes(),
+                      .queue = queue});
+      };
+      persist([&] { EXPECT_THAT(inside(*gpu).time(launch, 1), ::testing::ElementsAre(2e-3)); });
+      persist([&] {
+        data->upload(signal(1));
+        plan->execute(*data, *data);
+        EXPECT_TRUE(is_spectrum(data->to_vector(), 1));
+      });
+    }
+    // A destructor cannot tell.
+    if (!controls.release_has_failed) {
+      EXPECT_EQ(errors, controls.calls > controls.failing_call ? 1 : 0);
+    }
+    expect_nothing_left();
+  }
+  EXPECT_GT(controls.failing_call, 50);
+}
+
+TEST_F(Hip, WhicheverCallOfACompilerFailsNoImageIsReturned) {
+  std::string why;
+  const streams::Compiler compiler(*runtime::Library::load({hip::driver().library}, why), "mockrtc", "mock");
+  const auto compile = [&] { return compiler.compile("", "", {}, "Code").image; };
+  EXPECT_EQ(compile(), "text");
+  mock::Controls& controls = mock::controls();
+  const int calls = controls.calls;
+  for (controls.failing_call = 0; controls.failing_call < calls; ++controls.failing_call) {
+    controls.calls = 0;
+    EXPECT_THAT(compile, ::testing::Throws<Error>(::testing::Property(&Error::status, Status::out_of_memory)));
+  }
 }
 
 TEST(HipDeathTest, AMissingRuntimeOrCompilerSaysWhatToInstall) {

@@ -49,10 +49,22 @@ class Silicon {
 struct Controls {
   Silicon* silicon = nullptr;
   bool has_pools = true;
-  int objects = 0;  // streams, modules and so on that have not been destroyed
+  bool pools_are_empty = false;
+  // The number, from 0, of the one call that fails. One that releases or waits does so all the same. Calls that only
+  // touch the thread's own state are not counted, nor is hipMemGetAddressRange, whose failure is an answer.
+  int failing_call = -1;
+
+  // What has happened so far.
+  int calls = 0;
+  bool release_has_failed = false;
+  int objects = 0;            // streams, modules and so on that have not been destroyed
+  int abandoned_streams = 0;  // destroyed before their work was done
 };
 
 Controls& controls();
+
+// Counts a call, and says whether it is the one to fail.
+bool is_failing_call();
 
 // LOOMFFT_MOCK_ROCM, and the words of LOOMFFT_HIP_ARCHITECTURES. The first two are those of the GPUs.
 int rocm_version();

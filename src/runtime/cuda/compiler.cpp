@@ -57,7 +57,7 @@ Nvrtc load(int driver_major) {
 }
 
 const Nvrtc& nvrtc(int driver_major) {
-  static const Nvrtc api = load(driver_major);
+  static const Nvrtc& api = *new Nvrtc(load(driver_major));  // a thread may still compile at exit
   return api;
 }
 

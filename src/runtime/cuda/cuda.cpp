@@ -42,7 +42,7 @@ Limits limits_of(int device) {
   limits.accumulates_fp32 = true;
   limits.accumulates_fp64 = architecture >= 60;
   limits.has_streaming = true;
-  limits.chains_groups = architecture >= 70 && attribute(device, has_memory_pools) != 0;
+  limits.chains_groups = architecture >= 70;
   limits.fp32_per_cycle = architecture == 60 || (architecture >= 70 && architecture <= 80) ? 64 : 128;
   limits.fp64_per_cycle = limits.fp32_per_cycle / std::max(attribute(device, fp32_per_fp64), 1);
   const double share = bytes_per_second(device) / limits.units / (1e3 * attribute(device, clock_khz));
@@ -76,28 +76,14 @@ class CudaGpu final : public streams::StreamGpu {
  public:
   explicit CudaGpu(const Owned& context) : CudaGpu(context, device_of(context.get())) {}
 
-  // A bad access would end the whole context, so whatever the driver knows of a pointer is checked first.
-  void check(std::span<const Reach> reaches, void* queue) override {
-    const streams::Scope scope(api_, handle());
-    for (const Reach& reach : reaches) {
-      check_alignment(reach, reach.alignment());
-      const std::string flaw = flaw_of(reach);
-      // A graph's own memory exists only when it runs.
-      if (!flaw.empty() && !is_capturing(queue)) fail(Status::invalid_argument, "{}", flaw);
-    }
-  }
-
   [[nodiscard]] const print::Dialect& dialect() const override { return print::cuda; }
   [[nodiscard]] std::string toolchain() const override { return compiler_identity(api_.version / 1000); }
 
  private:
   CudaGpu(const Owned& context, int device)
-      : StreamGpu(driver(), context, info_of(context.get(), device)),
-        architecture_(architecture_of(device)),
-        reaches_pageable_(attribute(device, reaches_pageable_memory) != 0) {
-    const streams::Scope scope(api_, handle());
-    if (attribute(device, has_memory_pools) != 0) make_pool(device);
-  }
+      : StreamGpu(driver(), context, info_of(context.get(), device),
+                  {device, attribute(device, has_memory_pools) != 0, attribute(device, reaches_pageable_memory) != 0}),
+        architecture_(architecture_of(device)) {}
 
   [[nodiscard]] std::shared_ptr<const Binary> build(const std::string& source) const override {
     return streams::compile_once(fmt::format("sm_{}", architecture_), source,
@@ -108,37 +94,25 @@ class CudaGpu final : public streams::StreamGpu {
     return load_kernel(handle(), kernel, std::move(binary));
   }
 
-  // Empty if there is none.
-  [[nodiscard]] std::string flaw_of(const Reach& reach) const {
-    const Pointer origin = device_pointer(pointer_to(reach.address));
+  [[nodiscard]] std::optional<Allocation> allocation_at(Pointer pointer) const override {
     unsigned type = 0;
-    Pointer start = 0;
-    std::size_t size = 0;
+    Allocation allocation;
     static constexpr std::array which{PointerAttribute::memory_type, PointerAttribute::range_start,
                                       PointerAttribute::range_size};
-    std::array<void*, 3> values{&type, &start, &size};
-    cuda::check(api_.pointer_get_attributes(which.size(), which.data(), values.data(), origin), "looking at a pointer");
-    if (type == 0 && !reaches_pageable_) {
-      return fmt::format(
-          "{} is at {}, which is not memory that {} can reach: copy the data to the device, or choose the device "
-          "\"cpu\"",
-          reach.name, plain_pointer(origin), info().name);
-    }
-    const auto first = static_cast<std::int64_t>(origin - start) + reach.first;
-    const auto end = static_cast<std::int64_t>(origin - start) + reach.end;
-    if (type == 0 || size == 0 || (first >= 0 && end <= static_cast<std::int64_t>(size))) return {};
-    // Memory that the caller mapped itself may go on in the next range.
-    if (std::uint64_t mapping = 0; api_.memory_retain_handle(&mapping, plain_pointer(origin)) == 0) {
-      api_.memory_release_handle(mapping);
-      return {};
-    }
-    return fmt::format("{} needs bytes {} to {} of an allocation that has {}: allocate more, or check the strides",
-                       reach.name, first, end, size);
+    std::array<void*, 3> values{&type, &allocation.start, &allocation.size};
+    cuda::check(api_.pointer_get_attributes(which.size(), which.data(), values.data(), pointer),
+                "looking at a pointer");
+    return type != 0 ? std::optional(allocation) : std::nullopt;
+  }
+  [[nodiscard]] bool may_go_on(const Reach& reach) const override {
+    std::uint64_t mapping = 0;
+    if (api_.failed(api_.memory_retain_handle(&mapping, pointer_to(reach.address)))) return false;
+    api_.memory_release_handle(mapping);
+    return true;
   }
 
   const Driver& api_ = driver();
   int architecture_;
-  bool reaches_pageable_;
 };
 
 }  // namespace

@@ -6,17 +6,10 @@
 
 namespace loomfft::runtime::cuda {
 
-using streams::device_pointer;
 using streams::FunctionAttribute;
 using streams::Handle;
-using streams::non_blocking_stream;
-using streams::out_of_memory;
 using streams::Owned;
-using streams::plain_pointer;
 using streams::Pointer;
-using streams::pool_release_threshold;
-using streams::PoolProperties;
-using streams::relaxed_capture;
 using streams::Result;
 
 enum class DeviceAttribute : int {
@@ -86,8 +79,5 @@ struct Driver : streams::Driver {
 const Driver& driver();
 
 inline void check(Result result, const char* doing) { driver().check(result, doing); }
-inline Owned own(Handle context, Handle handle, Result (*destroy)(Handle)) {
-  return driver().own(context, handle, destroy);
-}
 
 }  // namespace loomfft::runtime::cuda

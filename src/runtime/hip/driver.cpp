@@ -99,6 +99,7 @@ Driver load() {
   }
   api.major = version / 10'000'000;
   api.minor = version / 100'000 % 100;
+  api.captures_kernels = api.major >= 6;  // 5.2 captures no hipModuleLaunchKernel
   library->bind(api.get_properties, api.major >= 6 ? "hipGetDevicePropertiesR0000" : "hipGetDeviceProperties");
   library->bind(api.get_error_name, "hipGetErrorName");
   library->bind(api.get_last_error, "hipGetLastError");

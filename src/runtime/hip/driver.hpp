@@ -43,7 +43,6 @@ struct Driver : streams::Driver {
   int minor;
 
   const char* (*get_error_name)(Result);
-  Result (*get_last_error)();
   Result (*get_device_count)(int*);
   Result (*get_device)(int*);
   Result (*set_device)(int);

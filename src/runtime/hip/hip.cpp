@@ -12,12 +12,11 @@ namespace loomfft::runtime::hip {
 namespace {
 
 using streams::device_pointer;
-using streams::Scope;
 
 int device_count() {
   int count = 0;
   const Result result = driver().get_device_count(&count);
-  if (result == 0 && count > 0) return count;
+  if (!driver().failed(result) && count > 0) return count;
   fail(Status::no_device,
        "the HIP runtime finds no GPU ({}): check rocminfo, HIP_VISIBLE_DEVICES and your access to /dev/kfd",
        driver().explain(result));
@@ -42,7 +41,7 @@ Limits limits_of(const Properties& device) {
   limits.threads_per_unit = std::max(device.threads_per_multiprocessor, device.max_threads);
   limits.cache_bytes = std::max<std::int64_t>(limits.cache_bytes, device.cache_bytes);  // which is not the last level
   limits.has_streaming = true;
-  limits.chains_groups = driver().major >= 6;  // earlier versions cannot lend scratch in a capture
+  limits.chains_groups = true;
   return limits;
 }
 
@@ -55,46 +54,30 @@ DeviceInfo info_of(int ordinal, const Properties& device) {
           .limits = limits_of(device)};
 }
 
+// The pools of ROCm 5.2 refuse the default stream.
+bool has_pools() { return driver().major >= 6; }
+
 class HipGpu final : public streams::StreamGpu {
  public:
   HipGpu(int ordinal, const Properties& device)
-      : StreamGpu(driver(), streams::Owned(context_of(ordinal), [](Handle) {}), info_of(ordinal, device)),
+      : StreamGpu(driver(), streams::Owned(context_of(ordinal), [](Handle) {}), info_of(ordinal, device),
+                  {ordinal, has_pools(), device.reaches_pageable_memory != 0}),
         ordinal_(ordinal),
-        architecture_(device.architecture.data()),
-        reaches_pageable_(device.reaches_pageable_memory != 0) {
-    const Scope scope(api_, handle());
-    try {
-      make_pool(ordinal);
-    } catch (const Error&) {
-      forget_error();
-      go_without_pool();
-    }
-  }
+        architecture_(device.architecture.data()) {}
 
-  // A bad access would end the process, so whatever the runtime knows of a pointer is checked first.
   void check(std::span<const Reach> reaches, void* queue) override {
-    const Scope scope(api_, handle());
     // Streams 0, 1 and 2 stand for the default ones of the current device.
     if (device_pointer(queue) > 2 && api_.stream_get_device(queue) != ordinal_) {
       fail(Status::invalid_argument, "queue is {}, which is not a stream of {}: plan on the stream's device", queue,
            info().name);
     }
-    const bool capturing = is_capturing(queue);
-    for (const Reach& reach : reaches) {
-      check_alignment(reach, reach.alignment());
-      if (!capturing) check_allocated(reach);  // a graph's own memory exists only when it runs
-    }
+    StreamGpu::check(reaches, queue);
   }
 
   [[nodiscard]] const print::Dialect& dialect() const override { return print::hip; }
   [[nodiscard]] std::string toolchain() const override { return compiler_identity(api_.major, api_.library); }
 
  private:
-  struct Range {
-    Pointer start = 0;
-    std::size_t size = 0;
-  };
-
   [[nodiscard]] std::shared_ptr<const streams::Binary> build(const std::string& source) const override {
     return streams::compile_once(architecture_, source,
                                  [&] { return hip::compile(source, architecture_, api_.major, api_.library); });
@@ -104,46 +87,20 @@ class HipGpu final : public streams::StreamGpu {
     return std::make_shared<const streams::LoadedKernel>(api_, handle(), kernel, std::move(binary));
   }
 
-  // Early versions would allocate at once, and leave the graph with memory that has been freed.
-  void check_borrowing(Handle stream) const override {
-    if (api_.major >= 6 || !is_capturing(stream)) return;
-    fail(Status::unsupported, "scratch is null in a graph capture, which needs ROCm 6: pass scratch, or update ROCm");
+  [[nodiscard]] std::optional<Allocation> allocation_at(Pointer pointer) const override {
+    Allocation allocation;
+    if (api_.failed(api_.get_address_range(&allocation.start, &allocation.size, pointer))) return std::nullopt;
+    return allocation;
   }
-
-  // Keeps a failure that we expect from the caller's next hipGetLastError.
-  void forget_error() const { api_.get_last_error(); }
-
-  [[nodiscard]] std::optional<Range> allocation_at(Pointer pointer) const {
-    Range range;
-    if (api_.get_address_range(&range.start, &range.size, pointer) == 0) return range;
-    forget_error();
-    return std::nullopt;
-  }
-
-  void check_allocated(const Reach& reach) const {
+  // HIP has no safe way to ask whether the caller mapped it.
+  [[nodiscard]] bool may_go_on(const Reach& reach) const override {
     const Pointer origin = device_pointer(pointer_to(reach.address));
-    const std::optional<Range> range = allocation_at(origin);
-    if (!range && !reaches_pageable_) {
-      fail(Status::invalid_argument,
-           "{} is at {}, which is not memory that {} can reach: copy the data to the device, or choose the device "
-           "\"cpu\"",
-           reach.name, streams::plain_pointer(origin), info().name);
-    }
-    if (!range) return;
-    const auto first = static_cast<std::int64_t>(origin - range->start) + reach.first;
-    const auto end = static_cast<std::int64_t>(origin - range->start) + reach.end;
-    if (first >= 0 && end <= static_cast<std::int64_t>(range->size)) return;
-    // Memory that the caller mapped itself may go on in the next range, and HIP has no safe way to ask whether it did.
-    if (allocation_at(origin + reach.first) && allocation_at(origin + reach.end - 1)) return;
-    fail(Status::invalid_argument,
-         "{} needs bytes {} to {} of an allocation that has {}: allocate more, or check the strides", reach.name, first,
-         end, range->size);
+    return allocation_at(origin + reach.first) && allocation_at(origin + reach.end - 1);
   }
 
   const Driver& api_ = driver();
   int ordinal_;
   std::string architecture_;
-  bool reaches_pageable_;
 };
 
 }  // namespace

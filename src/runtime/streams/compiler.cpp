@@ -18,30 +18,34 @@ Compiler::Compiler(const Library& library, std::string prefix, std::string name)
   get_version(&major, &minor);
 }
 
+void Compiler::check(int result, const std::string& log) const {
+  constexpr int out_of_memory = 1;
+  if (result == 0) return;
+  fail(result == out_of_memory ? Status::out_of_memory : Status::device, "{} {}.{} failed ({}){}{:.2000}", name_, major,
+       minor, get_error_string_(result), log.empty() ? "" : ": ", log);
+}
+
 std::string Compiler::fetch(void* program, const char* output) const {
   int (*get_size)(void*, std::size_t*) = nullptr;
   int (*get)(void*, char*) = nullptr;
   library_.bind(get_size, fmt::format("{}Get{}Size", prefix_, output).c_str());
   library_.bind(get, fmt::format("{}Get{}", prefix_, output).c_str());
   std::size_t size = 0;
-  get_size(program, &size);
+  check(get_size(program, &size));
   std::string bytes(size, '\0');
-  if (size > 0) get(program, bytes.data());
+  if (size > 0) check(get(program, bytes.data()));
   return bytes;
 }
 
 Binary Compiler::compile(const std::string& source, const char* file, std::span<const char* const> options,
                          const char* output) const {
   void* program = nullptr;
-  int result = create_program_(&program, source.c_str(), file, 0, nullptr, nullptr);
-  if (result != 0) fail(Status::device, "{} did not start: {}", name_, get_error_string_(result));
+  check(create_program_(&program, source.c_str(), file, 0, nullptr, nullptr));
   const std::unique_ptr<void*, int (*)(void**)> owner(&program, destroy_program_);
-  result = compile_program_(program, static_cast<int>(options.size()), options.data());
+  const int result = compile_program_(program, static_cast<int>(options.size()), options.data());
   // NOLINTNEXTLINE(readability-redundant-string-cstr): drops the final zero
   const std::string log = fetch(program, "ProgramLog").c_str();
-  if (result != 0) {
-    fail(Status::device, "{} {}.{} failed ({}): {:.2000}", name_, major, minor, get_error_string_(result), log);
-  }
+  check(result, log);
   return {fetch(program, output), log};
 }
 

@@ -28,6 +28,7 @@ class Compiler {
   int minor = 0;
 
  private:
+  void check(int result, const std::string& log = "") const;
   [[nodiscard]] std::string fetch(void* program, const char* output) const;
 
   Library library_;

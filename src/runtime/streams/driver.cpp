@@ -4,14 +4,20 @@
 
 namespace loomfft::runtime::streams {
 
+bool Driver::failed(Result result) const {
+  if (result != 0 && get_last_error != nullptr) get_last_error();
+  return result != 0;
+}
+
 void Driver::check(Result result, const char* doing) const {
-  if (result == 0) return;
+  if (!failed(result)) return;
   fail(result == out_of_memory ? Status::out_of_memory : Status::device, "{} failed while {}: {}", name, doing,
        explain(result));
 }
 
 Owned Driver::own(Handle context, Handle handle, Result (*destroy)(Handle)) const {
-  return {handle, [this, context, destroy](Handle owned) { release_in(*this, context, [&] { destroy(owned); }); }};
+  return {handle,
+          [this, context, destroy](Handle owned) { release_in(*this, context, [&] { return destroy(owned); }); }};
 }
 
 Scope::Scope(const Driver& api, Handle context) : api_(api) {

@@ -18,6 +18,7 @@ inline Pointer device_pointer(const void* pointer) { return reinterpret_cast<Poi
 inline void* plain_pointer(Pointer pointer) { return reinterpret_cast<void*>(pointer); }  // NOLINT(*-no-int-to-ptr)
 
 inline constexpr Result out_of_memory = 2;
+inline constexpr Result not_supported = 801;
 inline constexpr unsigned non_blocking_stream = 1;
 inline constexpr int relaxed_capture = 2;
 inline constexpr int pool_release_threshold = 4;
@@ -35,6 +36,8 @@ struct PoolProperties {
 struct Driver {
   const char* name;  // of the API
   std::string (*explain)(Result);
+  bool captures_kernels = true;  // otherwise a capturing stream runs them at once, and its graph lacks them
+  Result (*get_last_error)();    // null unless each thread keeps its last failure until this is called
 
   // A context stands for whatever the API keeps current on each thread.
   Result (*context_get_current)(Handle*);
@@ -78,6 +81,8 @@ struct Driver {
   Result (*event_record)(Handle, Handle);
   Result (*event_elapsed)(float*, Handle, Handle);
 
+  // Every result passes through here, so that the caller's own checks of the last error do not find ours.
+  bool failed(Result result) const;
   // Throws unless the result is success.
   void check(Result result, const char* doing) const;
 
@@ -106,7 +111,7 @@ template <class Release>
 void release_in(const Driver& api, Handle context, const Release& release) noexcept {
   try {
     const Scope scope(api, context);
-    release();
+    api.failed(release());
   } catch (...) {  // NOLINT(bugprone-empty-catch)
   }
 }

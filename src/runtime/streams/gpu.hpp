@@ -20,38 +20,53 @@ class StreamGpu : public Gpu {
   void upload(Address to, const void* host, std::int64_t bytes, void* queue) final;
   void download(Address from, void* host, std::int64_t bytes, void* queue) final;
   void synchronize(void* queue) final;
+  void check(std::span<const Reach> reaches, void* queue) override;
   void submit(const Submission& submission, const std::function<void(Commands&)>& work) final;
   std::vector<double> time(const std::function<void(void*)>& work, int repeats) final;
   std::shared_ptr<const Kernel> load(const ir::Kernel& kernel, const std::string& source) final;
   std::shared_ptr<const Kernel> load_image(const ir::Kernel& kernel, std::string_view image) final;
 
  protected:
-  StreamGpu(const Driver& api, Owned context, DeviceInfo info);
+  struct Hardware {
+    int ordinal;
+    bool has_pools;
+    bool reaches_pageable_memory;
+  };
+  struct Allocation {
+    Pointer start = 0;
+    std::size_t size = 0;  // zero if it is unknown
+  };
+
+  StreamGpu(const Driver& api, Owned context, DeviceInfo info, const Hardware& hardware);
 
   [[nodiscard]] virtual std::shared_ptr<const Binary> build(const std::string& source) const = 0;
   // Returns a LoadedKernel.
   [[nodiscard]] virtual std::shared_ptr<const Kernel> load_binary(const ir::Kernel& kernel,
                                                                   std::shared_ptr<const Binary> binary) const = 0;
-  // Throws if this stream cannot have memory from the pool.
-  virtual void check_borrowing(Handle /*stream*/) const {}
+  // Nothing if the driver does not know the pointer.
+  [[nodiscard]] virtual std::optional<Allocation> allocation_at(Pointer pointer) const = 0;
+  // Whether a reach that leaves its allocation may go on in the next, as in memory that the caller mapped itself.
+  [[nodiscard]] virtual bool may_go_on(const Reach& reach) const = 0;
 
   [[nodiscard]] Handle handle() const { return context_.get(); }
-  // These two need the context to be current. Without a pool, launches must bring their scratch.
-  void make_pool(int device);
-  [[nodiscard]] bool is_capturing(Handle stream) const;
-  void go_without_pool() { info_.limits.chains_groups = false; }
 
  private:
   class InStream;
+  // These need the context to be current.
+  [[nodiscard]] bool is_capturing(Handle stream) const;
+  void check_waitable(Handle stream) const;
+  [[nodiscard]] std::string flaw_of(const Reach& reach) const;
   [[nodiscard]] Owned new_stream() const;
+  [[nodiscard]] Owned new_pool(int ordinal) const;
   void check_allocation(Result result, std::int64_t bytes) const;
   Owned record(const std::function<void(void*)>& work, Handle stream) const;
 
   const Driver& api_;
   Owned context_;  // released last
   DeviceInfo info_;
+  bool reaches_pageable_memory_;
   Owned uploads_;
-  Owned pool_;
+  Owned pool_;  // null if the device has none
   Cache<std::string, Kernel> kernels_{256, 64 << 20};
 };
 
