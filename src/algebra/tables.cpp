@@ -7,11 +7,6 @@
 #include "core/numbers.hpp"
 
 namespace loomfft::algebra {
-namespace {
-
-constexpr int cache_line = 16;  // elements
-
-}  // namespace
 
 TableView TableView::roots(std::int64_t order, std::int64_t step, std::int64_t count, std::int64_t first) {
   const std::int64_t common = std::gcd(std::gcd(order, step), first);
@@ -27,7 +22,7 @@ std::int64_t TableView::size() const {
 std::int64_t TableSet::place(const TableView& view) {
   const auto known = std::ranges::find(entries_, view, &Entry::view);
   if (known != entries_.end()) return known->start;
-  entries_.push_back({view, round_up(size_, cache_line)});
+  entries_.push_back({view, round_up(size_, alignment)});
   size_ = entries_.back().start + view.size();
   return entries_.back().start;
 }
@@ -35,7 +30,7 @@ std::int64_t TableSet::place(const TableView& view) {
 std::int64_t TableSet::place(std::vector<std::uint32_t> words, int element_bytes) {
   const auto known = std::ranges::find(words_, words, &Words::values);
   if (known != words_.end()) return known->start;
-  const std::int64_t start = round_up(size_, cache_line);
+  const std::int64_t start = round_up(size_, alignment);
   size_ = start + ceil_div(std::ssize(words), element_bytes / 4);
   return words_.emplace_back(Words{std::move(words), start * (element_bytes / 4)}).start;
 }

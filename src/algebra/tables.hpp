@@ -30,6 +30,9 @@ struct TableView {
 // Views that lie one after the other in one array.
 class TableSet {
  public:
+  // Each starts at a multiple of so many complex numbers, and so at a cache line.
+  static constexpr int alignment = 16;
+
   // Returns where the view starts. Asking again for the same one adds nothing.
   std::int64_t place(const TableView& view);
 

@@ -1,6 +1,7 @@
 #include "exec/tables.hpp"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "algebra/rader.hpp"
@@ -16,6 +17,7 @@ namespace loomfft::exec {
 namespace {
 
 using algebra::Table;
+using algebra::TableSet;
 using algebra::TableView;
 
 constexpr std::int64_t entries_per_range = 1 << 13;
@@ -90,9 +92,10 @@ Entries spectrum_of(const Table& table, Precision precision) {
   return spectrum;
 }
 
+// Zeros follow them, up to where the next table starts.
 template <class Entry>
 Entries filled(const TableView& view, Precision precision, const Entry& entry) {
-  Entries values(view.size(), precision);
+  Entries values(round_up(view.size(), TableSet::alignment), precision);
   cpu::parallel_for(view.size(), entries_per_range, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t i = begin; i < end; ++i) {
       std::int64_t rest = i;
@@ -133,18 +136,22 @@ void check_host_memory(const TableView& view, Precision precision) {
 
 }  // namespace
 
-runtime::Memory upload_tables(const std::shared_ptr<runtime::Device>& device, const algebra::TableSet& tables,
+runtime::Memory upload_tables(const std::shared_ptr<runtime::Device>& device, const TableSet& tables,
                               Precision precision) {
   if (tables.size() == 0) return {};
   const int bytes = element_bytes(precision);
   for (const auto& entry : tables.entries()) check_host_memory(entry.view, precision);
-  runtime::Memory memory(device, tables.size() * bytes);
-  for (const auto& [view, start] : tables.entries()) {
-    Entries values = entries_of(view, precision);
-    device->upload(memory.address(start * bytes), values.bytes().data(), view.size() * bytes, device->own_queue());
-  }
+  const std::int64_t end = tables.size() * bytes;
+  runtime::Memory memory(device, end);
+  const auto upload = [&](std::int64_t first, std::span<const std::byte> padded) {
+    device->upload(memory.address(first), padded.data(), std::min<std::int64_t>(std::ssize(padded), end - first),
+                   device->own_queue());
+  };
+  for (const auto& [view, start] : tables.entries()) upload(start * bytes, entries_of(view, precision).bytes());
   for (const auto& [words, start] : tables.words()) {
-    device->upload(memory.address(start * 4), words.data(), std::ssize(words) * 4, device->own_queue());
+    std::vector<std::uint32_t> padded = words;
+    padded.resize(round_up(std::ssize(words), TableSet::alignment * bytes / 4));
+    upload(start * 4, std::as_bytes(std::span(padded)));
   }
   return memory;
 }

@@ -9,6 +9,7 @@
 
 namespace loomfft::exec {
 
+// It writes every byte, since an export holds the gaps between tables too.
 runtime::Memory upload_tables(const std::shared_ptr<runtime::Device>& device, const algebra::TableSet& tables,
                               Precision precision);
 
