@@ -18,28 +18,37 @@ class PlainRoots {
   explicit PlainRoots(std::int64_t order) : order_(order) {
     const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(order)));
     fine_bits_ = std::clamp(bits - 8, 0, bits / 2);
-    coarse_.resize((order >> fine_bits_) + 1);
-    fine_.resize(std::size_t{1} << fine_bits_);
+    coarse_.resize(std::min((order >> fine_bits_) + 1, most_kept));
+    fine_.resize(std::min(std::int64_t{1} << fine_bits_, most_kept));
   }
 
   std::array<double, 2> operator()(std::int64_t k) {
     if (k >= order_) k %= order_;
-    const std::int64_t low = k & (std::ssize(fine_) - 1);
-    std::optional<ExactRoot>& c = coarse_[k >> fine_bits_];
-    std::optional<ExactRoot>& fine = fine_[low];
-    if (!c) c = exact_root(k - low, order_);
-    if (!fine) fine = exact_root(low, order_);
-    const double re = fine->re.high - 1 + fine->re.low;
-    const double im = fine->im.high;
-    return {c->re.high + (c->re.high * re - c->im.high * im + c->re.low),
-            c->im.high + (c->re.high * im + c->im.high * re + c->im.low)};
+    const std::int64_t low = k & ((std::int64_t{1} << fine_bits_) - 1);
+    const ExactRoot c = root(k - low, coarse_, k >> fine_bits_);
+    const ExactRoot fine = root(low, fine_, low);
+    const double re = fine.re.high - 1 + fine.re.low;
+    const double im = fine.im.high;
+    return {c.re.high + (c.re.high * re - c.im.high * im + c.re.low),
+            c.im.high + (c.re.high * im + c.im.high * re + c.im.low)};
   }
 
  private:
+  using Kept = std::vector<std::optional<ExactRoot>>;
+
+  // Enough for all of an order up to 2^32. A larger one has far more roots than are ever asked for.
+  static constexpr std::int64_t most_kept = (1 << 16) + 1;
+
+  ExactRoot root(std::int64_t k, Kept& kept, std::int64_t place) const {
+    if (place >= std::ssize(kept)) return exact_root(k, order_);
+    if (!kept[place]) kept[place] = exact_root(k, order_);
+    return *kept[place];
+  }
+
   std::int64_t order_;
   int fine_bits_;
-  std::vector<std::optional<ExactRoot>> coarse_;
-  std::vector<std::optional<ExactRoot>> fine_;
+  Kept coarse_;
+  Kept fine_;
 };
 
 template <class T>
