@@ -1,6 +1,7 @@
 // The twiddles and gains of one pass, in the order in which its loops read them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -23,7 +24,7 @@ class Constants {
 
  private:
   struct alignas(64) Line {
-    std::byte first;
+    std::array<std::byte, 64> bytes;
   };
 
   // Returns where so many more reals start.
