@@ -1,7 +1,6 @@
 #include "algebra/round_trip.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 #include <utility>
 
@@ -103,7 +102,7 @@ class RoundTripWriter {
     std::iota(axes.rbegin(), axes.rend(), 0);
     std::ranges::stable_sort(axes, {}, [&](std::size_t axis) {
       const Side side = problem_.extent(Side::output, axis) > 1 ? Side::output : Side::input;
-      return problem_.extent(side, axis) > 1 ? std::abs(problem_.axes[axis].stride(side)) : max_elements;
+      return problem_.extent(side, axis) > 1 ? magnitude(problem_.axes[axis].stride(side)) : max_elements;
     });
     layout_.counts = layout_.strides = std::vector<std::int64_t>(axes.size());
     for (const std::size_t axis : axes) {

@@ -129,6 +129,7 @@ Sum Names::proved(const Value& subscript, int array, std::size_t dimension) {
   Wide low = sum->constant;
   Wide high = sum->constant;
   for (std::size_t i = 0; i < sum->weights.size(); ++i) {
+    if (scope_.extents[i] == 0 && !(i == 0 && scope_.is_counted)) sum->weights[i] = 0;
     (sum->weights[i] < 0 ? low : high) += Wide{sum->weights[i]} * std::max<std::int64_t>(scope_.extents[i] - 1, 0);
   }
   if (low < 0 || high >= extent) {

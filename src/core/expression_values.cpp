@@ -14,8 +14,6 @@ constexpr std::int64_t max_integer = std::int64_t{1} << 53;
 // Powers up to this are products.
 constexpr int max_small_power = 64;
 
-Wide magnitude(Wide a) { return a < 0 ? -a : a; }
-
 // Folding may leave something like n / 3 * 3 a last digit of 106 away from its integer.
 std::optional<std::int64_t> integer_of(const Value& a) {
   const auto [high, low] = a.parts.re.constant;

@@ -15,8 +15,7 @@ bool Strided::empty() const {
 std::optional<std::size_t> Strided::axis_beyond_memory() const {
   Wide span = 0;
   for (std::size_t i = 0; i < rank; ++i) {
-    const Wide step = strides[i];
-    span += (step < 0 ? -step : step) * std::max<std::int64_t>(extents[i] - 1, 0);
+    span += magnitude(strides[i]) * std::max<std::int64_t>(extents[i] - 1, 0);
     if (span >= max_elements) return i;
   }
   return std::nullopt;

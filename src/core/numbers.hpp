@@ -11,6 +11,9 @@ __extension__ using Wide = __int128;
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { return ceil_div(a, b) * b; }
 
+// Unlike std::abs, it takes INT64_MIN, which a stride that is never used may be.
+constexpr Wide magnitude(Wide a) { return a < 0 ? -a : a; }
+
 // Rounds towards minus infinity, for b > 0.
 constexpr std::int64_t floor_div(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 

@@ -24,11 +24,12 @@ Array caller_array(const Problem& problem, Side side, const Dims& dims) {
   Form nesting;
   Dims axes;
   for (Dim axis = 0; axis < std::ssize(problem.axes); ++axis) {
-    // An axis that can only have one element may have any stride, even one that would overflow.
+    // Nothing has checked the strides of an empty array, nor that of an axis that can only have one element.
     const auto step = [&](Side of) {
       const std::int64_t stride = problem.axes[axis].stride(of);
-      const bool moves = problem.extent(of, axis) > 1 || (axis == 0 && problem.counted());
-      return moves && stride > -max_elements && stride < max_elements ? stride : 0;
+      const std::int64_t last = problem.extent(of, axis) - 1;
+      const bool moves = last > 0 || (axis == 0 && problem.counted());
+      return moves && magnitude(stride) * std::max<std::int64_t>(last, 1) < max_elements ? stride : 0;
     };
     array.offset.add(dims[axis], step(side) * array.format.reals());
     nesting.add(axis, step(Side::output) != 0 ? step(Side::output) : step(Side::input));

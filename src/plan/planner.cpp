@@ -124,7 +124,7 @@ std::vector<int> axis_order(const Problem& problem) {
   }
   const bool is_c2r = problem.inverse && problem.has(AxisKind::real_dft);
   const Side side = is_c2r ? Side::output : Side::input;
-  std::ranges::stable_sort(order, {}, [&](int axis) { return std::abs(problem.axes[axis].stride(side)); });
+  std::ranges::stable_sort(order, {}, [&](int axis) { return magnitude(problem.axes[axis].stride(side)); });
   const auto real = std::ranges::find(order, AxisKind::real_dft, kind);
   if (real != order.end()) std::rotate(std::ranges::find(order.begin(), real, AxisKind::dft, kind), real, real + 1);
   if (is_c2r) std::ranges::reverse(order);
