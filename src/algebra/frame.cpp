@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "algebra/axis_steps.hpp"
+#include "core/checks.hpp"
 #include "core/error.hpp"
 
 namespace loomfft::algebra {
@@ -86,7 +87,9 @@ void Frame::become(bool is_complex) {
   if (std::exchange(is_complex_, is_complex) != is_complex) append({as_complex(is_complex)});
 }
 
+// Each of the caller's factors is finite, but their product with one another and with a recipe's need not be.
 void Frame::scale(DoubleDouble factor) {
+  check_factor(factor.high, "the product of the scaling factors", problem_.precision);
   if (factor != 1) append({Scale{factor}});
 }
 
