@@ -1,5 +1,6 @@
 #include "exec/preview.hpp"
 
+#include "cpu/float_mode.hpp"
 #include "kernel/generate.hpp"
 
 namespace loomfft::exec {
@@ -18,6 +19,7 @@ std::string source_of(const runtime::Device& device, const plan::Plan& plan) {
     fail(Status::unsupported, "the plan is for \"{}\", which runs no generated source: plan for a GPU",
          device.info().name);
   }
+  const cpu::FloatMode exact_constants(FE_DFL_ENV);
   algebra::TableSet tables;
   std::string text;
   for (std::size_t i = 0; i < plan.kernels.size(); ++i) {
