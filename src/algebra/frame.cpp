@@ -11,7 +11,7 @@ namespace loomfft::algebra {
 namespace {
 
 bool has_complex_side(const std::optional<Expression>& expression) {
-  return expression && (expression->scope.x_is_complex || expression->gives_complex);
+  return expression && expression->has_complex_side();
 }
 
 // What unfolding as_complex() does, but as a Fold that can join a store.

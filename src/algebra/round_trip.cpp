@@ -28,7 +28,6 @@ class RoundTripWriter {
         order_(order),
         frame_(problem),
         extents_(frame_.extents()),
-        has_filter_(!trip_.filter_varies.empty()),
         forward_scale_(trip_.forward_scale * factor_of_single_points(problem, false)),
         inverse_scale_(problem.scale * factor_of_single_points(problem, true) * reciprocal(problem.period())) {
     for (Dim axis = 0; axis < std::ssize(problem.axes); ++axis) cores_.push_back({{axis}, {axis}, axis, axis});
@@ -40,7 +39,7 @@ class RoundTripWriter {
 
   Program finish() && {
     frame_.scale(forward_scale_);
-    if (has_filter_) multiply();
+    if (problem_.has_filter()) multiply();
     if (trip_.between) {
       std::vector<Form> bins;
       bins.reserve(cores_.size());
@@ -62,8 +61,8 @@ class RoundTripWriter {
 
   void forward() {
     if (trip_.conjugates_input && frame_.is_complex()) frame_.append({conjugated()});
-    const bool has_spectrum = has_filter_ || problem_.has(AxisKind::dft) || problem_.has(AxisKind::real_dft) ||
-                              problem_.is_complex(Side::output);
+    const bool has_spectrum = problem_.has_filter() || problem_.has(AxisKind::dft) ||
+                              problem_.has(AxisKind::real_dft) || problem_.is_complex(Side::output);
     if (has_spectrum && !has_real_axis(problem_, order_)) frame_.become(true);
     for (const int axis : order_) {
       const Axis& its = problem_.axes[axis];
@@ -97,7 +96,7 @@ class RoundTripWriter {
 
   // Its axes are nested as the data's are.
   void lay_out_filter() {
-    if (!has_filter_) return;
+    if (!problem_.has_filter()) return;
     std::vector<std::size_t> axes(cores_.size());
     std::iota(axes.rbegin(), axes.rend(), 0);
     std::ranges::stable_sort(axes, {}, [&](std::size_t axis) {
@@ -174,7 +173,6 @@ class RoundTripWriter {
   const std::vector<int>& order_;
   Frame frame_;
   Extents& extents_;
-  bool has_filter_;
   DoubleDouble forward_scale_;
   DoubleDouble inverse_scale_;
   std::vector<AxisSteps> cores_;  // forward, for each axis

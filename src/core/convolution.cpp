@@ -6,7 +6,7 @@
 namespace loomfft {
 
 std::int64_t ConvolutionAxis::output_extent(Mode mode) const {
-  if (kind == AxisKind::batch) return is_summed ? 1 : input_extent == 1 ? filter_extent : input_extent;
+  if (!is_transformed()) return is_summed ? 1 : input_extent == 1 ? filter_extent : input_extent;
   if (mode == Mode::full) return input_extent + filter_extent - 1;
   return mode == Mode::valid ? std::abs(input_extent - filter_extent) + 1 : input_extent;
 }

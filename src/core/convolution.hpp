@@ -26,6 +26,7 @@ struct ConvolutionAxis {
   std::int64_t padded_extent = 0;
   bool operator==(const ConvolutionAxis&) const = default;
 
+  [[nodiscard]] bool is_transformed() const { return kind != AxisKind::batch; }
   [[nodiscard]] std::int64_t output_extent(Mode mode) const;
   // Where the output starts in that of Mode::full.
   [[nodiscard]] std::int64_t first_output(Mode mode) const;

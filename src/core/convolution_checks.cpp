@@ -1,7 +1,6 @@
 #include "core/convolution_checks.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/checks.hpp"
 #include "core/error.hpp"
@@ -9,8 +8,6 @@
 
 namespace loomfft {
 namespace {
-
-bool is_transformed(const ConvolutionAxis& axis) { return axis.kind != AxisKind::batch; }
 
 void check_batch(const Convolution& convolution, std::size_t i) {
   const ConvolutionAxis& axis = convolution.axes[i];
@@ -84,7 +81,7 @@ void check_valid_mode(const std::vector<ConvolutionAxis>& axes) {
   std::optional<std::size_t> longer;
   std::optional<std::size_t> shorter;
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (!is_transformed(axes[i]) || axes[i].filter_extent == axes[i].input_extent) continue;
+    if (!axes[i].is_transformed() || axes[i].filter_extent == axes[i].input_extent) continue;
     (axes[i].filter_extent > axes[i].input_extent ? longer : shorter) = i;
   }
   if (!longer || !shorter) return;
@@ -101,8 +98,8 @@ void check_padded_size(const Convolution& convolution) {
   for (std::size_t i = 0; i < convolution.axes.size(); ++i) {
     const ConvolutionAxis& axis = convolution.axes[i];
     std::int64_t extent = std::max({axis.input_extent, axis.filter_extent, axis.padded_extent, std::int64_t{1}});
-    if (is_transformed(axis) && axis.padded_extent == 0) {
-      extent = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(axis.output_extent(Mode::full))));
+    if (axis.is_transformed() && axis.padded_extent == 0) {
+      extent = power_of_two_from(axis.output_extent(Mode::full));
     }
     elements *= extent;
     if (elements <= max_elements) continue;
@@ -173,7 +170,7 @@ void check_extents(const Convolution& convolution) {
       if (extent >= least && extent <= max_elements) return;
       fail(Status::invalid_argument, "axes[{}].{}_extent is {}: give {} to 2^48", i, name, extent, least);
     };
-    const std::int64_t least = is_transformed(axis) || axis.is_summed ? 1 : 0;
+    const std::int64_t least = axis.is_transformed() || axis.is_summed ? 1 : 0;
     check("input", axis.input_extent, least);
     check("filter", axis.filter_extent, least);
     check("padded", axis.padded_extent, 0);
@@ -183,7 +180,7 @@ void check_extents(const Convolution& convolution) {
 void check_axes(const Convolution& convolution) {
   check_extents(convolution);
   for (std::size_t i = 0; i < convolution.axes.size(); ++i) {
-    (is_transformed(convolution.axes[i]) ? check_transformed : check_batch)(convolution, i);
+    (convolution.axes[i].is_transformed() ? check_transformed : check_batch)(convolution, i);
   }
   if (convolution.mode == Mode::valid) check_valid_mode(convolution.axes);
   check_padded_size(convolution);
@@ -201,20 +198,20 @@ void validate(const Convolution& convolution) {
 
 bool is_counted(const Convolution& convolution) {
   const ConvolutionAxis& first = convolution.axes.front();
-  return !is_transformed(first) && first.filter_extent == 1;
+  return !first.is_transformed() && first.filter_extent == 1;
 }
 
 bool filter_is_complex(const Convolution& convolution) {
   const auto& axes = convolution.axes;
   if (convolution.filter_form == FilterForm::none) return false;
-  if (convolution.filter_form == FilterForm::spectrum && std::ranges::any_of(axes, is_transformed)) {
+  if (convolution.filter_form == FilterForm::spectrum && std::ranges::any_of(axes, &ConvolutionAxis::is_transformed)) {
     return std::ranges::find(axes, AxisKind::real_dft, &ConvolutionAxis::kind) == axes.end();
   }
   return convolution.filter.layout != Layout::real;
 }
 
 std::int64_t bins_of(const ConvolutionAxis& axis, Mode mode) {
-  if (!is_transformed(axis)) return axis.output_extent(mode);
+  if (!axis.is_transformed()) return axis.output_extent(mode);
   return axis.kind == AxisKind::real_dft ? axis.padded_extent / 2 + 1 : axis.padded_extent;
 }
 
@@ -233,7 +230,7 @@ Strided strided(const Convolution& convolution, Side side) {
 Strided strided_filter(const Convolution& convolution) {
   Strided result;
   for (const ConvolutionAxis& axis : convolution.axes) {
-    const bool has_bins = convolution.filter_form == FilterForm::spectrum && is_transformed(axis);
+    const bool has_bins = convolution.filter_form == FilterForm::spectrum && axis.is_transformed();
     result.add(has_bins ? bins_of(axis, convolution.mode) : axis.filter_extent, axis.filter_stride);
   }
   return result;

@@ -43,6 +43,7 @@ struct Expression {
     int array;
     std::vector<std::int64_t> weights;  // for each index
     std::int64_t constant = 0;
+    bool operator==(const Reference&) const = default;
   };
 
   std::string text;
@@ -55,6 +56,7 @@ struct Expression {
   std::int64_t largest_count = INT64_MAX;  // if the scope is counted: the most that its first extent may become
   int limiting_array = -1;                 // the extra array that sets that limit, if one does
 
+  [[nodiscard]] bool has_complex_side() const { return scope.x_is_complex || gives_complex; }
   bool operator==(const Expression& other) const { return text == other.text && scope == other.scope; }
 };
 

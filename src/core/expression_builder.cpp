@@ -36,16 +36,10 @@ double cost_of(Op op) {
   return op == Op::constant || op == Op::x || op == Op::scalar || op == Op::negate || op == Op::opposite ? 0 : 1;
 }
 
-bool same(const ExpressionCode::Sum& a, const ExpressionCode::Sum& b) { return a == b; }
-bool same(const Expression::Reference& a, const Expression::Reference& b) {
-  return a.array == b.array && a.weights == b.weights && a.constant == b.constant;
-}
-
 // The place of `item` in `items`, at whose end it is put if need be.
 template <class Item>
 int place_in(std::vector<Item>& items, const Item& item) {
-  const auto place = static_cast<int>(
-      std::find_if(items.begin(), items.end(), [&](const Item& other) { return same(item, other); }) - items.begin());
+  const auto place = static_cast<int>(std::ranges::find(items, item) - items.begin());
   if (place == std::ssize(items)) items.push_back(item);
   return place;
 }

@@ -76,9 +76,8 @@ bool input_is_distinct(const Problem& problem);
 
 // Whether the plan of a valid problem is allowed to work in its input. In place only a C2R has any use for that.
 inline bool may_work_in_input(const Problem& problem) {
-  const bool is_c2r =
-      problem.inverse && problem.has(AxisKind::real_dft) && problem.format(Side::output).layout == Layout::real;
-  return (problem.in_place ? is_c2r : problem.may_overwrite_input) && input_is_distinct(problem);
+  const bool ends_real = problem.is_c2r() && problem.format(Side::output).layout == Layout::real;
+  return (problem.in_place ? ends_real : problem.may_overwrite_input) && input_is_distinct(problem);
 }
 
 }  // namespace loomfft

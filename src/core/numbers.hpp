@@ -1,6 +1,7 @@
 // Integer arithmetic for lengths.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -10,6 +11,10 @@ __extension__ using Wide = __int128;
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 constexpr std::int64_t round_up(std::int64_t a, std::int64_t b) { return ceil_div(a, b) * b; }
+
+constexpr std::int64_t power_of_two_from(std::int64_t least) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+}
 
 // Unlike std::abs, it takes INT64_MIN, which a stride that is never used may be.
 constexpr Wide magnitude(Wide a) { return a < 0 ? -a : a; }

@@ -114,7 +114,7 @@ Format Problem::format(Side side) const {
 
 bool Problem::counted() const {
   const Axis& first = axes.front();
-  const bool has_own_filters = round_trip && !round_trip->filter_varies.empty() && round_trip->filter_varies.front();
+  const bool has_own_filters = has_filter() && round_trip->filter_varies.front();
   return first.kind == AxisKind::batch && !has_own_filters && first.input_window.count == 0 &&
          first.output_window.count == 0;
 }

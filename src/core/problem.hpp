@@ -116,6 +116,8 @@ struct Problem {
   [[nodiscard]] DoubleDouble period() const;
 
   [[nodiscard]] bool has(AxisKind kind) const;
+  [[nodiscard]] bool is_c2r() const { return inverse && has(AxisKind::real_dft); }
+  [[nodiscard]] bool has_filter() const { return round_trip && !round_trip->filter_varies.empty(); }
   [[nodiscard]] Format format(Side side) const;
   // Of the tensor after the load expression, or before the store expression.
   [[nodiscard]] bool is_complex(Side side) const;

@@ -74,7 +74,7 @@ Piece piece_of(const plan::Access& access, std::span<const Move::Part> parts, co
 
 std::vector<Piece> pieces_of(const plan::Access& access, const Positions& positions, bool is_load) {
   const Expression* expression = access.apply ? access.apply->expression.get() : nullptr;
-  const bool needs_both = expression != nullptr && (expression->scope.x_is_complex || expression->gives_complex);
+  const bool needs_both = expression != nullptr && expression->has_complex_side();
   std::vector<Move> moves;
   for (const Move& move : access.moves) add_even_moves(move, moves);
   std::vector<Piece> pieces;

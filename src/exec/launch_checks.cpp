@@ -107,7 +107,7 @@ void add_extras(const runtime::Device& device, const Problem& problem, const Lau
     }
     if (exists(scratch)) check_scratch_is_apart(device, scratch, {extra}, footprint);
   }
-  if (problem.round_trip && !problem.round_trip->filter_varies.empty()) {
+  if (problem.has_filter()) {
     const Operand& spectrum = launch.arrays[problem.arrays.size()];
     const int bytes = element_bytes(problem.precision);
     arrays.extras[problem.arrays.size()] =

@@ -57,8 +57,7 @@ class Specimen {
     for (const auto& compiled : plans) {
       if (!compiled) continue;
       scratch = std::max(scratch, compiled->plan().scratch_bytes(problem.planned_count()));
-      if (!problem.round_trip || problem.round_trip->filter_varies.empty()) continue;
-      bins = std::max(bins, spectrum_elements(compiled->plan()));
+      if (problem.has_filter()) bins = std::max(bins, spectrum_elements(compiled->plan()));
     }
     if (scratch > 0) launch_.scratch = zeros({Footprint(scratch, 1)});
     if (bins > 0) launch_.arrays[problem.arrays.size()] = zeros({Footprint(bins, element_bytes(problem.precision))});

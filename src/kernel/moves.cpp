@@ -24,7 +24,7 @@ ir::Real on_its_way(const TileWork& work, const Move::Part& part, const Butterfl
 // As plan::Access describes.
 void apply(const Expressions& expressions, const Expression& expression, const Butterfly& butterfly,
            std::vector<Moved>& all, Expressions::Outside outside) {
-  const bool by_parts = !expression.scope.x_is_complex && !expression.gives_complex;
+  const bool by_parts = !expression.has_complex_side();
   std::vector<Expressions::Element> elements;
   for (const auto& [move, i, reals] : all) {
     for (std::size_t j = 0; j < (by_parts ? move->parts.size() : 1); ++j) {

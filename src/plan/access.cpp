@@ -102,6 +102,12 @@ void Access::substitute(Dim dim, const Form& value) {
   for (Form* form : forms()) form->substitute(dim, value);
 }
 
+Piece Piece::identity(const Dims& dims) {
+  Piece piece;
+  for (const Dim dim : dims) piece.index[dim] = Form(dim);
+  return piece;
+}
+
 bool Piece::simplify(const Extents& extents) {
   plan::simplify(is_nonzero, extents);
   return plan::simplify(where, extents);

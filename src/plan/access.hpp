@@ -96,6 +96,9 @@ struct Piece {
   Bounds is_nonzero{};
   algebra::Gain gain{};
 
+  // All the elements, where the array has the tile's own dimensions.
+  static Piece identity(const Dims& dims);
+
   // Drops the bounds that always hold. Returns false if one of `where` never does.
   bool simplify(const Extents& extents);
 };

@@ -132,8 +132,7 @@ Buffers::Buffers(const Problem& problem, algebra::Program program, const Limits&
   Array input = caller_array(problem, Side::input, program_.input);
   Array output = caller_array(problem, Side::output, program_.output);
   const std::span<const Step> steps = program_.steps;
-  const bool is_reversed = !problem.round_trip && problem.purpose != Purpose::filter_from_taps &&
-                           !(problem.inverse && problem.has(AxisKind::real_dft));
+  const bool is_reversed = !problem.round_trip && problem.purpose != Purpose::filter_from_taps && !problem.is_c2r();
   Dims dims = input.dims;
   for (const Step& step : steps.first(program_.splits)) {
     const auto& [axis, digits] = std::get<Remap>(step);
@@ -266,11 +265,7 @@ std::vector<Buffers::Stop> Buffers::stops_at(std::span<const Place> path, std::i
 // Blocks are at different passes at one time. So where two of the arrays share memory, no block of one may lie where
 // another block of the other does.
 bool Buffers::keeps_blocks_apart(std::span<const Stop> stops, const Dims& divided) const {
-  const auto whole = [](const Stop& stop) {
-    std::vector<Piece> pieces(1);
-    for (const Dim dim : stop.array.dims) pieces.front().index[dim] = Form(dim);
-    return pieces;
-  };
+  const auto whole = [](const Stop& stop) { return std::vector{Piece::identity(stop.array.dims)}; };
   for (std::size_t later = 1; later < stops.size(); ++later) {
     for (const Stop& earlier : stops.first(later)) {
       if (share_memory(earlier.place, stops[later].place) &&

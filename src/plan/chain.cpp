@@ -53,9 +53,8 @@ std::int64_t best_rounds_per_block(const std::vector<Chain::Member>& members, in
 }  // namespace
 
 bool Links::has_ring() const {
-  const auto fills_scratch = [](const Pass& pass) { return pass.store().buffer == Buffer::scratch; };
-  return passes.front().counted && passes.front().load().buffer != Buffer::scratch && !fills_scratch(passes.back()) &&
-         std::ranges::any_of(passes, fills_scratch);
+  return passes.front().counted && passes.front().load().buffer != Buffer::scratch && !passes.back().fills_scratch() &&
+         std::ranges::any_of(passes, &Pass::fills_scratch);
 }
 
 double Links::least_block_bytes() const {

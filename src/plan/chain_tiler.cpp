@@ -171,8 +171,7 @@ class ChainTiler {
   }
 
   void add_blocks(const Chain& chain, int resident, ChainCost& cost) const {
-    const Pass& first = links_.passes.front();
-    const std::int64_t count = first.counted ? first.extents[*first.counted] : 1;
+    const std::int64_t count = links_.passes.front().planned_count();
     const auto rounds = static_cast<double>(chain.blocks(count) * chain.rounds_per_block);
     const auto distance = static_cast<double>(chain.members[1].lag);
     double in_ring = 0;

@@ -13,8 +13,6 @@ namespace {
 
 constexpr int largest_padding_prime = 7;
 
-bool is_transformed(const ConvolutionAxis& axis) { return axis.kind != AxisKind::batch; }
-
 // The `wanted` cheapest by a first guess, and the cheapest power of two.
 void add_cheapest(const std::vector<std::pair<double, Padding>>& unsorted, std::size_t wanted,
                   std::vector<Padding>& paddings) {
@@ -28,10 +26,6 @@ void add_cheapest(const std::vector<std::pair<double, Padding>>& unsorted, std::
       paddings.push_back(padding);
     has_power_of_two = has_power_of_two || is_power_of_two;
   }
-}
-
-std::int64_t power_of_two_from(std::int64_t least) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
 }
 
 Blocks blocks_for(const Convolution& convolution, const ConvolutionAxis& axis, std::int64_t extent) {
@@ -53,7 +47,7 @@ Window window_of(std::int64_t start, std::int64_t count, std::int64_t extent) {
 std::vector<Padding> propose_paddings(const Convolution& convolution, std::size_t axis, const Limits& limits) {
   const ConvolutionAxis& its = convolution.axes[axis];
   const Mode mode = convolution.mode;
-  if (!is_transformed(its)) return {{its.is_summed ? its.input_extent : its.output_extent(mode)}};
+  if (!its.is_transformed()) return {{its.is_summed ? its.input_extent : its.output_extent(mode)}};
   if (its.padded_extent > 0) return {{its.padded_extent}};
   const std::int64_t least = its.least_padded_extent(mode);
   const int largest_prime = std::min(largest_padding_prime, std::max(limits.max_radix, 2));
@@ -114,7 +108,7 @@ Problem round_trip_for(const Convolution& convolution, const std::vector<Padding
     std::optional<Blocks> blocks;
     if (in_blocks) {
       blocks = blocks_for(convolution, its, extent);
-    } else if (is_transformed(its)) {
+    } else if (its.is_transformed()) {
       // With the conjugate spectrum, lag 0 comes first, and the negative lags last.
       const std::int64_t lead = convolution.conjugates_filter && mode != Mode::circular ? its.filter_extent - 1 : 0;
       axis.output_window =
@@ -124,7 +118,7 @@ Problem round_trip_for(const Convolution& convolution, const std::vector<Padding
     problem.axes.push_back(axis);
     trip.blocks.push_back(blocks);
     if (convolution.filter_form != FilterForm::none)
-      trip.filter_varies.push_back(is_transformed(its) || its.filter_extent != 1);
+      trip.filter_varies.push_back(its.is_transformed() || its.filter_extent != 1);
   }
   problem.round_trip = std::move(trip);
   return problem;
@@ -190,9 +184,9 @@ Problem filter_problem(const Convolution& convolution, const Plan& round_trip) {
                   .purpose = is_taps ? Purpose::filter_from_taps : Purpose::filter_from_spectrum};
   for (std::size_t i = 0; i < main.axes.size(); ++i) {
     const ConvolutionAxis& its = convolution.axes[i];
-    Axis axis{is_transformed(its) ? main.axes[i].extent : its.filter_extent, its.filter_stride, layout.strides[i],
+    Axis axis{its.is_transformed() ? main.axes[i].extent : its.filter_extent, its.filter_stride, layout.strides[i],
               its.kind};
-    if (is_transformed(its) && is_taps) axis.input_window = window_of(0, its.filter_extent, axis.extent);
+    if (its.is_transformed() && is_taps) axis.input_window = window_of(0, its.filter_extent, axis.extent);
     if (its.kind == AxisKind::real_dft && layout.has_raw_bins) axis.output_window.count = layout.counts[i];
     problem.axes.push_back(axis);
   }

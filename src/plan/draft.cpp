@@ -11,12 +11,6 @@ using algebra::Remap;
 using algebra::size_of;
 using Values = std::map<Dim, Form>;
 
-Piece identity(const Dims& dims) {
-  Piece piece;
-  for (const Dim dim : dims) piece.index[dim] = Form(dim);
-  return piece;
-}
-
 Bounds substituted(Bounds bounds, const Values& values) {
   for (Bound& bound : bounds) bound.index.substitute(values);
   return bounds;
@@ -31,7 +25,7 @@ Piece substituted(Piece piece, const Values& values) {
 
 }  // namespace
 
-Draft::Draft(const Dims& dims) : before(dims), after(dims), loose(dims), load{identity(dims)}, store(load) {}
+Draft::Draft(const Dims& dims) : before(dims), after(dims), loose(dims), load{Piece::identity(dims)}, store(load) {}
 
 bool Draft::join(Step step, const Extents& extents) {
   if (const auto* remap = std::get_if<Remap>(&step)) return refine(*remap, extents) || coarsen(*remap, extents);
@@ -99,7 +93,7 @@ bool Draft::coarsen(const Remap& remap, const Extents& extents) {
 }
 
 bool Draft::unfold(const Fold& fold, const Extents& extents) {
-  if (!steps.empty() || has_paused_ || folds || store.front().index != identity(after).index) return false;
+  if (!steps.empty() || has_paused_ || folds || store.front().index != Piece::identity(after).index) return false;
   std::vector<Piece> pieces;
   for (const Piece& outer : load) {
     for (const Fold::Piece& inner : fold.pieces) {

@@ -1,7 +1,6 @@
 #include "plan/fast_lengths.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/numbers.hpp"
 #include "plan/tiler.hpp"
@@ -22,7 +21,7 @@ int largest_fast_prime(const Limits& limits, Precision precision) {
 
 // The least number from `least` on that has no prime factor above `prime`.
 std::int64_t next_smooth(std::int64_t least, int prime) {
-  if (prime <= 2) return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+  if (prime <= 2) return power_of_two_from(least);
   std::int64_t best = next_smooth(least, prime - 1);
   if (smallest_factor(prime) != prime) return best;
   for (std::int64_t power = prime; power < best; power *= prime) {

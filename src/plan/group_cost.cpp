@@ -134,7 +134,7 @@ GroupCost::GroupCost(const Pass& pass, const Schedule& schedule, Route route, co
       arithmetic_per_cycle_(needs_fp64(precision) ? limits.fp64_per_cycle : limits.fp32_per_cycle),
       tile_elements_(schedule.tile_elements()),
       shared_bytes_(spread_ ? 0 : schedule.exchanged_elements() * element_bytes_ / route.parts),
-      tiles_(static_cast<double>(schedule.tiles(pass.counted ? pass.extents[*pass.counted] : 1))),
+      tiles_(static_cast<double>(schedule.tiles(pass.planned_count()))),
       load_(traffic(schedule.phases.front(), 0, schedule.load())),
       store_(traffic(schedule.phases.back(), schedule.phases.back().stages.size() - 1, schedule.store())) {
   for (const ScheduledPhase& phase : schedule.phases) {

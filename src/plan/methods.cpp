@@ -1,7 +1,6 @@
 #include "plan/methods.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <span>
 
@@ -115,7 +114,7 @@ class Proposer {
   [[nodiscard]] Numbers padded_lengths(std::int64_t length, std::size_t wanted,
                                        std::initializer_list<int> fractions) const {
     const std::int64_t least = algebra::shortest_padding(length);
-    const auto power_of_two = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+    const std::int64_t power_of_two = power_of_two_from(least);
     Numbers lengths = smooth_numbers(least, power_of_two, std::min(least <= capacity_ ? 13 : 7, largest_prime_));
     std::vector<std::pair<double, std::int64_t>> ranked;
     for (const std::int64_t padded : lengths) ranked.emplace_back(rough_work(padded), padded);

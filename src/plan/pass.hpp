@@ -37,6 +37,8 @@ struct Pass {
 
   [[nodiscard]] const Access& load() const { return phases.front().load; }
   [[nodiscard]] const Access& store() const { return phases.back().store; }
+  [[nodiscard]] bool fills_scratch() const { return store().buffer == Buffer::scratch; }
+  [[nodiscard]] std::int64_t planned_count() const { return counted ? extents[*counted] : 1; }
   // Those of each phase in turn.
   [[nodiscard]] Dims coupled() const;
   // The complex numbers that a tile needs room for, at one index of all the free dimensions.

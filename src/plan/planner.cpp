@@ -66,11 +66,10 @@ bool add_chain(Plan& plan, Search& search, const Chaining& chaining, const Links
 }
 
 std::int64_t most_scratch_items(const Plan& plan) {
-  const auto fills_scratch = [](const Pass& pass) { return pass.store().buffer == Buffer::scratch; };
   std::int64_t most = 0;
   for (const Job& job : plan.kernels) {
     const auto [first, count] = plan.passes_of(job);
-    if (std::ranges::none_of(std::span(plan.passes).subspan(first, count), fills_scratch)) continue;
+    if (std::ranges::none_of(std::span(plan.passes).subspan(first, count), &Pass::fills_scratch)) continue;
     if (job.kind == Job::Kind::pass || plan.chains[job.which].ring == 0) return INT64_MAX;
     most = std::max(most, plan.chains[job.which].ring_items());
   }
@@ -122,12 +121,11 @@ std::vector<int> axis_order(const Problem& problem) {
   for (int axis = static_cast<int>(problem.axes.size()) - 1; axis >= 0; --axis) {
     if (kind(axis) != AxisKind::batch && problem.axes[axis].extent > 1) order.push_back(axis);
   }
-  const bool is_c2r = problem.inverse && problem.has(AxisKind::real_dft);
-  const Side side = is_c2r ? Side::output : Side::input;
+  const Side side = problem.is_c2r() ? Side::output : Side::input;
   std::ranges::stable_sort(order, {}, [&](int axis) { return magnitude(problem.axes[axis].stride(side)); });
   const auto real = std::ranges::find(order, AxisKind::real_dft, kind);
   if (real != order.end()) std::rotate(std::ranges::find(order.begin(), real, AxisKind::dft, kind), real, real + 1);
-  if (is_c2r) std::ranges::reverse(order);
+  if (problem.is_c2r()) std::ranges::reverse(order);
   return order;
 }
 

@@ -121,9 +121,7 @@ class VectorCost {
 
   // For the caches beyond the first, and for memory. Each short run costs a line of its own, and in memory a miss.
   [[nodiscard]] double waiting(const Access& access, std::optional<Dim> along, std::int64_t lines) const {
-    const double item_bytes =
-        access.bytes() /
-        static_cast<double>(pass_.counted ? std::max<std::int64_t>(pass_.extents[*pass_.counted], 1) : 1);
+    const double item_bytes = access.bytes() / static_cast<double>(pass_.planned_count());
     if (access.bytes() <= first_cache_bytes / 2) return 0;
     Dims dims = inner_dims(access);
     Extents extents = pass_.extents;
