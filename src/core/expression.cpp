@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "core/expression_names.hpp"
 #include "core/expression_scope.hpp"
 
 namespace loomfft {
@@ -164,7 +163,7 @@ class Parser {
 }  // namespace language
 
 Expression parse_expression(const std::string& text, Scope scope) {
-  check_names(scope);
+  language::check_names(scope);
   Expression expression{.text = text, .scope = std::move(scope)};
   language::Parser(expression).parse();
   return expression;

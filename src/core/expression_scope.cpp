@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "core/expression_names.hpp"
 #include "core/numbers.hpp"
 
 namespace loomfft::language {
@@ -150,12 +149,7 @@ Sum Names::proved(const Value& subscript, int array, std::size_t dimension) {
   return *sum;
 }
 
-}  // namespace loomfft::language
-
-namespace loomfft {
-
 void check_names(const Scope& scope) {
-  using namespace language;
   const std::vector<std::string> names = declared(scope);
   for (std::size_t i = 0; i < names.size(); ++i) {
     const std::string& name = names[i];
@@ -173,4 +167,4 @@ void check_names(const Scope& scope) {
   }
 }
 
-}  // namespace loomfft
+}  // namespace loomfft::language

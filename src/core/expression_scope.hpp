@@ -5,6 +5,9 @@
 
 namespace loomfft::language {
 
+// Throws unless each array and scalar has a well-formed name of its own, which is not built in.
+void check_names(const Scope& scope);
+
 class Names {
  public:
   // It lowers the expression's largest count to what the arrays allow.

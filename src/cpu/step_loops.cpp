@@ -123,19 +123,18 @@ class StepLoops {
            entries * element_bytes(code_.precision) <= plan::most_twiddle_bytes;
   }
 
-  void add_twiddles(std::span<const Twiddle> twiddles) {
+  [[nodiscard]] bool share_table(std::span<const Twiddle> two) const {
     constexpr std::int64_t largest_joined = std::int64_t{1} << 30;  // so that their common multiple cannot overflow
-    const Twiddle& first = twiddles.front();
-    if (twiddles.size() > 1) {
-      const Twiddle& second = twiddles[1];
-      const bool joins = std::max(first.order, second.order) < largest_joined &&
-                         std::lcm(first.order, second.order) <= 8 * std::max(first.order, second.order) &&
-                         fits_table(twiddles.first(2));
-      add_tabled_or_split(twiddles.first(joins ? 2 : 1));
-      if (twiddles.size() > (joins ? 2 : 1)) add_twiddles(twiddles.subspan(joins ? 2 : 1));
-      return;
+    const std::int64_t larger = std::max(two[0].order, two[1].order);
+    return larger < largest_joined && std::lcm(two[0].order, two[1].order) <= 8 * larger && fits_table(two);
+  }
+
+  void add_twiddles(std::span<const Twiddle> twiddles) {
+    while (!twiddles.empty()) {
+      const std::size_t count = twiddles.size() > 1 && share_table(twiddles.first(2)) ? 2 : 1;
+      add_tabled_or_split(twiddles.first(count));
+      twiddles = twiddles.subspan(count);
     }
-    add_tabled_or_split(twiddles);
   }
 
   // w((a + c lane) b) is w(c lane b), which has a small table, times w(a b), which is the same in every lane.

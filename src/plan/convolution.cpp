@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "algebra/round_trip.hpp"
 #include "core/numbers.hpp"
@@ -14,9 +15,7 @@ namespace {
 constexpr int largest_padding_prime = 7;
 
 // The `wanted` cheapest by a first guess, and the cheapest power of two.
-void add_cheapest(const std::vector<std::pair<double, Padding>>& unsorted, std::size_t wanted,
-                  std::vector<Padding>& paddings) {
-  std::vector<std::pair<double, Padding>> ranked = unsorted;
+void add_cheapest(std::vector<std::pair<double, Padding>> ranked, std::size_t wanted, std::vector<Padding>& paddings) {
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
   bool has_power_of_two = false;
   for (std::size_t i = 0; i < ranked.size(); ++i) {
@@ -64,7 +63,7 @@ std::vector<Padding> propose_paddings(const Convolution& convolution, std::size_
     for (const std::int64_t extent : smooth_numbers(least, power_of_two_from(least), largest_prime)) {
       whole.emplace_back(work(extent), Padding{extent});
     }
-    add_cheapest(whole, 2, paddings);
+    add_cheapest(std::move(whole), 2, paddings);
   }
 
   // Blocks, if they keep at least half of what they transform. One long block also spares a circular convolution of an
@@ -80,7 +79,7 @@ std::vector<Padding> propose_paddings(const Convolution& convolution, std::size_
       in_blocks.emplace_back(work(extent) * static_cast<double>(count), Padding{extent, true});
     }
   }
-  add_cheapest(in_blocks, 2, paddings);
+  add_cheapest(std::move(in_blocks), 2, paddings);
   // The least arithmetic may mean rows too short for memory.
   constexpr std::int64_t long_row = 128;
   if (paddings.back().in_blocks && paddings.back().extent < long_row && 2 * long_row <= least)

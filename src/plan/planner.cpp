@@ -53,14 +53,17 @@ bool add_shared_passes(Plan& plan, Search& search, const Chaining& chaining, con
 }
 
 bool add_chain(Plan& plan, Search& search, const Chaining& chaining, const Links& links) {
-  const bool has_threads = plan.limits.worker == TileWorker::vector_loop;
-  if (!has_threads && !add_shared_passes(plan, search, chaining, links)) return false;
-  for (int i = 0; has_threads && i < chaining.passes; ++i) add_pass(plan, search);
+  const bool is_vector_loop = plan.limits.worker == TileWorker::vector_loop;
+  if (is_vector_loop) {
+    for (int i = 0; i < chaining.passes; ++i) add_pass(plan, search);
+  } else if (!add_shared_passes(plan, search, chaining, links)) {
+    return false;
+  }
   plan.kernels.push_back({Job::Kind::chain, plan.chains.size()});
   Chain& chain = plan.chains.emplace_back(
       make_chain(chaining, links, std::span(plan.choices.tilings).subspan(chaining.first, chaining.passes),
                  std::span(plan.schedules).subspan(chaining.first)));
-  if (has_threads && chain.ring > 0) chain.ring = std::int64_t{blocks_per_thread} * plan.limits.units;
+  if (is_vector_loop && chain.ring > 0) chain.ring = std::int64_t{blocks_per_thread} * plan.limits.units;
   plan.choices.chains.push_back(chaining);
   return true;
 }

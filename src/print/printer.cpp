@@ -20,6 +20,16 @@ using fmt::arg;
 using ir::Space;
 using ir::Type;
 
+std::string commented(const std::string& text) {
+  std::string lines;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    lines += (end > start ? "// " : "//") + text.substr(start, end - start) + '\n';
+    start = end + 1;
+  }
+  return lines;
+}
+
 std::string preamble(std::span<const ir::Kernel> kernels, const Dialect& dialect) {
   std::set<Type> types;
   std::set<ir::Op> ops;
@@ -130,16 +140,6 @@ std::vector<std::string> parameters_of(const ir::Kernel& code, const Dialect& di
   head.add_all(dialect.result, code, {Space::result});
   head.add_all(dialect.callers_shared, code, {Space::shared});
   return head.parameters;
-}
-
-std::string commented(const std::string& text) {
-  std::string lines;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    lines += (end > start ? "// " : "//") + text.substr(start, end - start) + '\n';
-    start = end + 1;
-  }
-  return lines;
 }
 
 std::string source(const ir::Kernel& kernel, const Dialect& dialect) {

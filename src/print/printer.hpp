@@ -31,7 +31,4 @@ std::string source(const Header& header, const Dialect& dialect);
 // Of a function, as its signature has them.
 std::vector<std::string> parameters_of(const ir::Kernel& code, const Dialect& dialect);
 
-// A summary as comment lines.
-std::string commented(const std::string& text);
-
 }  // namespace loomfft::print
