@@ -10,26 +10,29 @@ add_library(loomfft_code OBJECT
   api/collectives.cpp api/convolution_problems.cpp api/convolutions.cpp api/devices.cpp api/edge.cpp api/emit.cpp
   api/expressions.cpp api/launches.cpp api/nufft.cpp api/planning.cpp api/plans.cpp api/problems.cpp api/shapes.cpp
   api/statuses.cpp api/vulkan.cpp
-  core/checks.cpp core/convolution.cpp core/convolution_checks.cpp core/double_double.cpp core/expression.cpp
-  core/expression_arithmetic.cpp core/expression_builder.cpp core/expression_complex.cpp core/expression_scope.cpp
-  core/expression_series.cpp core/expression_tokens.cpp core/expression_values.cpp core/footprint.cpp core/hash.cpp
-  core/lattice.cpp core/numbers.cpp core/problem.cpp core/roots.cpp core/storage.cpp
-  cpu/collectives.cpp cpu/constants.cpp cpu/convert.cpp cpu/correlations.cpp cpu/pairs.cpp cpu/executor.cpp cpu/positions.cpp cpu/prefetch.cpp
-  cpu/routine.cpp cpu/rows.cpp cpu/simd.cpp cpu/step_loops.cpp cpu/threads.cpp cpu/tile.cpp cpu/tile_code.cpp cpu/transfers.cpp cpu/workspace.cpp
-  exec/collective.cpp exec/compiled_convolution.cpp exec/compiled_plan.cpp exec/devices.cpp exec/headers.cpp
-  exec/direct_launch.cpp exec/launch_checks.cpp exec/measure.cpp exec/operand.cpp exec/pass_runner.cpp exec/preview.cpp exec/tables.cpp
+  core/checks.cpp core/convolution.cpp core/convolution_checks.cpp core/describe.cpp core/double_double.cpp
+  core/expression.cpp core/expression_arithmetic.cpp core/expression_builder.cpp core/expression_complex.cpp
+  core/expression_scope.cpp core/expression_series.cpp core/expression_tokens.cpp core/expression_values.cpp
+  core/footprint.cpp core/hash.cpp core/lattice.cpp core/numbers.cpp core/problem.cpp core/roots.cpp core/storage.cpp
+  cpu/collectives.cpp cpu/constants.cpp cpu/convert.cpp cpu/correlations.cpp cpu/executor.cpp cpu/pairs.cpp
+  cpu/positions.cpp cpu/prefetch.cpp cpu/processor.cpp cpu/routine.cpp cpu/rows.cpp cpu/simd.cpp cpu/step_loops.cpp
+  cpu/threads.cpp cpu/tile.cpp cpu/tile_code.cpp cpu/transfers.cpp cpu/workspace.cpp
+  exec/collective.cpp exec/compiled_convolution.cpp exec/compiled_plan.cpp exec/devices.cpp exec/direct_launch.cpp
+  exec/headers.cpp exec/launch_checks.cpp exec/measure.cpp exec/operand.cpp exec/pass_runner.cpp exec/preview.cpp
+  exec/tables.cpp
   ir/builder.cpp ir/collectives.cpp ir/formats.cpp ir/index.cpp ir/loops.cpp ir/number.cpp ir/primitives.cpp
   ir/reals.cpp ir/twofold.cpp
   kernel/arrays.cpp kernel/banks.cpp kernel/butterfly.cpp kernel/chain.cpp kernel/collectives_header.cpp
   kernel/colouring.cpp kernel/constants.cpp kernel/evaluate.cpp kernel/exchange.cpp kernel/expressions.cpp
-  kernel/extras.cpp kernel/fft_header.cpp kernel/generate.cpp kernel/handoff.cpp kernel/header_names.cpp
+  kernel/extras.cpp kernel/fft_header.cpp kernel/generate.cpp kernel/grid.cpp kernel/handoff.cpp kernel/header_names.cpp
   kernel/index_table.cpp kernel/maps.cpp kernel/moves.cpp kernel/position.cpp kernel/rader_exchange.cpp
   kernel/shared_exchange.cpp kernel/shuffled_exchange.cpp kernel/signature.cpp kernel/sliced_exchange.cpp
   kernel/stages.cpp kernel/sweeps.cpp kernel/tile.cpp kernel/tile_memory.cpp
   plan/access.cpp plan/alternatives.cpp plan/buffers.cpp plan/chain.cpp plan/chain_tiler.cpp plan/convolution.cpp
   plan/draft.cpp plan/embedded.cpp plan/explain.cpp plan/fast_lengths.cpp plan/group_cost.cpp plan/group_tiler.cpp
   plan/in_place.cpp plan/methods.cpp plan/pass.cpp plan/planner.cpp plan/rader_phases.cpp plan/radices.cpp
-  plan/schedule.cpp plan/search.cpp plan/spread.cpp plan/tiler.cpp plan/vector_chains.cpp plan/vector_radices.cpp plan/vector_tiler.cpp
+  plan/schedule.cpp plan/search.cpp plan/spread.cpp plan/tiler.cpp plan/vector_chains.cpp plan/vector_radices.cpp
+  plan/vector_tiler.cpp
   print/body.cpp print/dialect.cpp print/overloads.cpp print/printer.cpp
   runtime/cuda/compiler.cpp runtime/cuda/cuda.cpp runtime/cuda/driver.cpp runtime/cuda/kernel.cpp runtime/device.cpp
   runtime/host/host.cpp runtime/kernel_images.cpp runtime/library.cpp runtime/nominal.cpp runtime/registry.cpp

@@ -1,7 +1,7 @@
 // Whole problems from a seed, on the CPU and on GPUs of any limits, with the planner's choices and with forced ones.
 #include <gtest/gtest.h>
 
-#include "cpu/executor.hpp"
+#include "cpu/processor.hpp"
 #include "support/devices.hpp"
 #include "support/draw.hpp"
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "core/numbers.hpp"
-#include "cpu/executor.hpp"
+#include "cpu/processor.hpp"
 #include "exec/preview.hpp"
 #include "kernel/generate.hpp"
 #include "plan/tiler.hpp"

@@ -7,8 +7,6 @@
 
 namespace loomfft {
 
-inline const char* name_of(Side side) { return side == Side::input ? "input" : "output"; }
-
 // The extents, kinds and windows.
 void check_axes(const Problem& problem);
 

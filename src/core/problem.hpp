@@ -26,6 +26,8 @@ const char* name_of(AxisKind kind);
 
 enum class Side { input, output };
 
+constexpr const char* name_of(Side side) { return side == Side::input ? "input" : "output"; }
+
 enum class Packing { from_start, closed_up, in_full };
 
 // As loom_window. A count of zero is the whole axis.

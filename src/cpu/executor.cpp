@@ -1,13 +1,7 @@
 #include "cpu/executor.hpp"
 
-#ifdef __APPLE__
-#include <sys/sysctl.h>
-#endif
-
 #include <algorithm>
-#include <fstream>
 
-#include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "cpu/positions.hpp"
 #include "cpu/threads.hpp"
@@ -33,32 +27,7 @@ void aim(Operands& operands, const Executor::Buffers& buffers, plan::Buffer sour
   operands.target = buffers[static_cast<std::size_t>(target)];
 }
 
-std::string model() {
-#ifdef __APPLE__
-  std::array<char, 256> name{};
-  std::size_t size = name.size() - 1;
-  if (sysctlbyname("machdep.cpu.brand_string", name.data(), &size, nullptr, 0) == 0) return name.data();
-#else
-  std::ifstream processors("/proc/cpuinfo");
-  for (std::string line; std::getline(processors, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-#endif
-  return "processor";
-}
-
 }  // namespace
-
-Limits limits() {
-  // The tile is about a core's second-level cache.
-  return {.worker = TileWorker::vector_loop,
-          .units = core_count(),
-          .tile_bytes = 1 << 20,
-          .vector_bytes = vector_unit().bytes};
-}
-
-std::string description() { return fmt::format("{}, {} threads, {}", model(), core_count(), vector_unit().name); }
 
 Executor::Executor(const plan::Plan& plan, std::size_t kernel, algebra::TableSet& tables)
     : item_bytes_(plan.scratch.item_bytes) {

@@ -2,19 +2,16 @@
 // SIMD loops.
 #pragma once
 
-#include <string>
+#include <array>
+#include <optional>
+#include <vector>
 
 #include "core/fixed_list.hpp"
-#include "core/limits.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/workspace.hpp"
 #include "plan/planner.hpp"
 
 namespace loomfft::cpu {
-
-// Of this processor.
-Limits limits();
-std::string description();
 
 class Executor {
  public:

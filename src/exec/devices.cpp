@@ -1,6 +1,6 @@
 #include "exec/devices.hpp"
 
-#include "cpu/executor.hpp"
+#include "cpu/processor.hpp"
 #include "runtime/host/host.hpp"
 #include "runtime/registry.hpp"
 

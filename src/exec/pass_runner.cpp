@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/fixed_list.hpp"
-#include "kernel/generate.hpp"
+#include "kernel/grid.hpp"
 #include "kernel/signature.hpp"
 
 namespace loomfft::exec {

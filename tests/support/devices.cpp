@@ -6,7 +6,7 @@
 #include "api/convolution_problems.hpp"
 #include "api/edge.hpp"
 #include "api/handles.hpp"
-#include "cpu/executor.hpp"
+#include "cpu/processor.hpp"
 #include "runtime/host/host.hpp"
 #include "runtime/registry.hpp"
 #include "support/pretend.hpp"
