@@ -5,8 +5,8 @@ find_path(LOOMFFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(loomfft_code OBJECT
   algebra/axis_steps.cpp algebra/form.cpp algebra/frame.cpp algebra/program.cpp algebra/rader.cpp
-  algebra/real_recipes.cpp algebra/recipes.cpp algebra/round_trip.cpp algebra/steps.cpp algebra/tables.cpp
-  algebra/windows.cpp
+  algebra/real_recipes.cpp algebra/real_spectrum.cpp algebra/recipes.cpp algebra/round_trip.cpp algebra/steps.cpp
+  algebra/tables.cpp algebra/windows.cpp
   api/collectives.cpp api/convolution_problems.cpp api/convolutions.cpp api/devices.cpp api/edge.cpp api/emit.cpp
   api/expressions.cpp api/launches.cpp api/nufft.cpp api/planning.cpp api/plans.cpp api/problems.cpp api/shapes.cpp
   api/statuses.cpp api/vulkan.cpp

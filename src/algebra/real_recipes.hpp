@@ -9,10 +9,9 @@ namespace loomfft::algebra {
 // The length that an axis's method factors.
 std::int64_t method_length(const Axis& axis);
 
-// Whether that Dft is of real numbers. Then neighbours are paired up as complex numbers, which halves the work, if the
-// method allows it. Otherwise the imaginary parts are zero, and only the factors after the first work on half the data.
+// Whether that Dft is of real numbers. Then a method halves the work if it has several factors, and the last is even
+// and not padded.
 bool has_real_dft(const Axis& axis);
-bool pairs_reals(const Method& method);
 
 // These append steps to a program whose tensor is real on the side of `dim`, and return what the result still has to be
 // multiplied by. The length is at least 2. R2C's last step only picks the bins up to half the length, and puts them in

@@ -61,6 +61,7 @@ struct Fold {
   bool unfolds = false;
   bool operator==(const Fold&) const = default;
 };
+using Pieces = std::vector<Fold::Piece>;
 
 // A sequence of constants, given by its formula. w(k, n) is exp(-2 pi i k / n).
 struct Table {

@@ -5,8 +5,6 @@
 namespace loomfft::algebra {
 namespace {
 
-using Pieces = std::vector<Fold::Piece>;
-
 Bounds in_range(const Form& index, std::int64_t first, std::int64_t end) {
   return {at_least(index, first), below(index, end)};
 }
