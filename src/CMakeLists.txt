@@ -29,10 +29,10 @@ add_library(loomfft_code OBJECT
   kernel/shared_exchange.cpp kernel/shuffled_exchange.cpp kernel/signature.cpp kernel/sliced_exchange.cpp
   kernel/stages.cpp kernel/sweeps.cpp kernel/tile.cpp kernel/tile_memory.cpp
   plan/access.cpp plan/alternatives.cpp plan/buffers.cpp plan/chain.cpp plan/chain_tiler.cpp plan/convolution.cpp
-  plan/draft.cpp plan/embedded.cpp plan/explain.cpp plan/fast_lengths.cpp plan/group_cost.cpp plan/group_tiler.cpp
-  plan/in_place.cpp plan/methods.cpp plan/pass.cpp plan/planner.cpp plan/rader_phases.cpp plan/radices.cpp
-  plan/schedule.cpp plan/search.cpp plan/spread.cpp plan/tiler.cpp plan/vector_chains.cpp plan/vector_radices.cpp
-  plan/vector_tiler.cpp
+  plan/cuts.cpp plan/draft.cpp plan/embedded.cpp plan/explain.cpp plan/fast_lengths.cpp plan/group_cost.cpp
+  plan/group_tiler.cpp plan/in_place.cpp plan/methods.cpp plan/pass.cpp plan/planner.cpp plan/rader_phases.cpp
+  plan/radices.cpp plan/schedule.cpp plan/search.cpp plan/spread.cpp plan/tiler.cpp plan/vector_chains.cpp
+  plan/vector_radices.cpp plan/vector_tiler.cpp
   print/body.cpp print/dialect.cpp print/overloads.cpp print/printer.cpp
   runtime/cuda/compiler.cpp runtime/cuda/cuda.cpp runtime/cuda/driver.cpp runtime/cuda/kernel.cpp runtime/device.cpp
   runtime/host/host.cpp runtime/kernel_images.cpp runtime/library.cpp runtime/nominal.cpp runtime/registry.cpp

@@ -115,6 +115,11 @@ Form offset_of(const Expression::Reference& reference, const std::vector<Form>& 
 
 using Step = std::variant<Dft, Remap, Fold, Scale, Twiddle, Lookup, Apply>;
 
+template <class Kind>
+bool is(const Step& step) {
+  return std::holds_alternative<Kind>(step);
+}
+
 // All but Remaps, Folds and Scales need a complex tensor.
 struct Program {
   Extents extents;

@@ -29,11 +29,10 @@ class StepLoops {
         has_vectors_(!is_twofold(code.precision) && code.lines == code.lanes) {}
 
   std::vector<Loop> run(std::span<const Step> steps, const Dims& last_order) && {
-    const auto is_dft = [](const Step& step) { return std::holds_alternative<Dft>(step); };
     for (auto next = steps.begin(); next != steps.end();) {
       const Step& step = *next++;
       if (const auto* dft = std::get_if<Dft>(&step)) {
-        add_butterflies(*dft, std::any_of(next, steps.end(), is_dft) ? positions_.digits() : last_order);
+        add_butterflies(*dft, std::any_of(next, steps.end(), algebra::is<Dft>) ? positions_.digits() : last_order);
       } else if (const auto* scale = std::get_if<algebra::Scale>(&step)) {
         add_apart(Scaling{all_slots(), scale->factor});
       } else if (const auto* lookup = std::get_if<algebra::Lookup>(&step)) {

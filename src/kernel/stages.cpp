@@ -47,8 +47,7 @@ std::size_t rounds_before_a_store(const TileWork& work) {
   constexpr std::int64_t most_elements = 8;
   if (work.phase.load.buffer != plan::Buffer::tile || work.phase.stages.size() > 1) return 1;
   const std::vector<algebra::Step>& steps = work.phase.stages.back().steps;
-  const auto is_twiddle = [](const algebra::Step& step) { return std::holds_alternative<algebra::Twiddle>(step); };
-  if (std::ranges::none_of(steps, is_twiddle)) return 1;
+  if (std::ranges::none_of(steps, algebra::is<algebra::Twiddle>)) return 1;
   return std::max<std::int64_t>(most_elements / work.phase.radix(work.phase.stages.back()), 1);
 }
 

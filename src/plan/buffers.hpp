@@ -1,4 +1,4 @@
-// Buffer assignment: where a program may be cut into passes, and where the tensor lies at each cut.
+// Buffer assignment: where the tensor lies between passes.
 #pragma once
 
 #include <optional>
@@ -8,6 +8,7 @@
 #include "core/limits.hpp"
 #include "core/problem.hpp"
 #include "plan/chain.hpp"
+#include "plan/cuts.hpp"
 
 namespace loomfft::plan {
 
@@ -18,14 +19,13 @@ struct Assignment {
   std::vector<std::optional<Links>> links{};
 };
 
-// Between passes, the tensor lies in the output wherever it fits in that shape and loses no digits there, with every
-// element already in the place that the final merges will give it. So the first pass does all the reordering, and the
-// later ones work in place. Failing that it lies in the input, if that may be written, and otherwise in scratch.
+// At each cut the tensor lies in a home, if that is safe, and otherwise in scratch. So the first pass does all the
+// reordering, and the later ones work in place.
 class Buffers {
  public:
   Buffers(const Problem& problem, algebra::Program program, const Limits& limits);
 
-  // Cut 0 is the start, the last cut is the end, and there is one between every two Dfts.
+  // Cuts are numbered as find_cuts() lists them.
   [[nodiscard]] int cut_count() const { return static_cast<int>(cuts_.size()); }
   [[nodiscard]] bool needs_scratch(int cut) const { return cuts_[cut].homes.empty(); }
 
@@ -39,13 +39,6 @@ class Buffers {
   [[nodiscard]] Assignment assign(const std::vector<int>& ends, std::span<const Chaining> chains = {}) const;
 
  private:
-  struct Cut {
-    std::ptrdiff_t step;
-    Dims dims;                   // the outermost first, as scratch holds them
-    std::vector<Array> homes{};  // in the caller's arrays, the better first
-    int exponent = 0;            // fp16 holds the tensor times 2^exponent
-  };
-
   // One of a cut's homes, or a region of scratch.
   struct Place {
     const Cut* cut;
@@ -59,7 +52,6 @@ class Buffers {
     Array array;
   };
 
-  void add_inner_cuts(std::vector<Array> homes, bool is_round_trip);
   [[nodiscard]] std::int64_t item_reals(const Cut& cut) const;
   [[nodiscard]] Array array_at(const Place& place, std::int64_t base, std::int64_t item_stride) const;
   [[nodiscard]] bool share_memory(const Place& a, const Place& b) const;
@@ -77,7 +69,7 @@ class Buffers {
   Storage scratch_storage_;
   std::int64_t longest_reordered_;
   std::vector<Cut> cuts_;
-  Cut before_crops_{};  // where a lone pass stops if it cannot work in place
+  Cut before_crops_;
 };
 
 }  // namespace loomfft::plan

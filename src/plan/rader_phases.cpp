@@ -33,8 +33,6 @@ Dims digits_with(const algebra::Rader& rader, Dims digits) {
   return digits;
 }
 
-bool is_scale(const Step& step) { return std::holds_alternative<algebra::Scale>(step); }
-
 }  // namespace
 
 std::vector<SplitPhase> cut_at_rader(SplitPhase phase, const Tiling& tiling, Extents& extents) {
@@ -50,7 +48,7 @@ std::vector<SplitPhase> cut_at_rader(SplitPhase phase, const Tiling& tiling, Ext
     const bool is_padded = product(radices) >= extents[dft.dim];
     const bool gathers = step == phase.steps.begin() && !phase.load.permutes &&
                          !(tiling.staged_load && phase.load.buffer != Buffer::tile);
-    const bool scatters = std::all_of(step + 1, phase.steps.end(), is_scale) &&
+    const bool scatters = std::all_of(step + 1, phase.steps.end(), algebra::is<algebra::Scale>) &&
                           !(tiling.staged_store && phase.store.buffer != Buffer::tile);
     const Dim slot = algebra::new_dim(extents, most_looked_up);
 
