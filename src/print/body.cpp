@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
+#include <utility>
+#include <vector>
 
-#include "core/error.hpp"
+#include "print/expression.hpp"
 
 namespace loomfft::print {
 namespace {
@@ -14,35 +15,6 @@ using fmt::arg;
 using ir::Id;
 using ir::Op;
 using ir::Type;
-
-// How tightly an expression holds together.
-enum class Binding { loosest, logic, comparison, sum, product, prefix, atom };
-
-struct Expression {
-  std::string text;
-  Binding binding = Binding::atom;
-
-  [[nodiscard]] std::string at_least(Binding wanted) const {
-    return binding < wanted ? fmt::format("({})", text) : text;
-  }
-};
-
-// Brackets keep the IR's order of operations, which decides the rounding.
-Expression binary(const Expression& a, std::string_view symbol, const Expression& b, Binding binding) {
-  const auto tighter = static_cast<Binding>(static_cast<int>(binding) + 1);
-  return {fmt::format("{} {} {}", a.at_least(binding), symbol, b.at_least(tighter)), binding};
-}
-
-Expression bitwise(const Expression& a, std::string_view symbol, const Expression& b) {
-  return {fmt::format("{} {} {}", a.at_least(Binding::prefix), symbol, b.at_least(Binding::prefix)), Binding::loosest};
-}
-
-// A dialect's pattern is a call, or a cast of one.
-template <class... Arguments>
-Expression filled(Pattern pattern, const Arguments&... arguments) {
-  ensure(!pattern.empty(), "a kernel asks only for what its dialect has");
-  return {fmt::format(fmt::runtime(pattern), arguments...), pattern.starts_with('(') ? Binding::prefix : Binding::atom};
-}
 
 bool rounds(const ir::Instruction& instruction) {
   const Op op = instruction.op;
@@ -127,7 +99,7 @@ class Printer {
       case Op::store:
       case Op::accumulate: {
         const Type type = kernel_.buffers[instruction.integer].element;
-        const Expression value = is_narrow(type) ? cast(type, values_[b]) : values_[b];
+        const Expression value = is_narrow(type) ? cast(type, values_[b], dialect_) : values_[b];
         const Pattern pattern =
             instruction.op == Op::store ? way_of(instruction).store : dialect_.accumulate[type == Type::f64 ? 1 : 0];
         const std::string statement =
@@ -182,7 +154,7 @@ class Printer {
   void define(Id id) {
     const ir::Instruction& instruction = kernel_.code[id];
     const Op op = instruction.op;
-    values_[id] = expression(instruction);
+    values_[id] = expression_for(instruction, values_, kernel_, dialect_);
     if (op == Op::constant || op == Op::scalar || op == Op::half || op == Op::negate || op == Op::pair) return;
     if (op == Op::read && uses_[instruction.operands[0]].last_assignment < id) return;
     // A shuffle must not move under a condition, nor a read past an assignment.
@@ -234,125 +206,7 @@ class Printer {
   [[nodiscard]] std::string loaded(const ir::Instruction& load) const {
     const Expression value =
         filled(load.op == Op::draw ? dialect_.draw : way_of(load).load, arg("element", element(load)));
-    return is_narrow(kernel_.buffers[load.integer].element) ? cast(load.type, value).text : value.text;
-  }
-
-  [[nodiscard]] Expression literal(const ir::Instruction& constant) const {
-    const Type type = constant.type;
-    const std::string_view suffix = dialect_.literal_suffixes[static_cast<std::size_t>(type)];
-    if (type == Type::boolean) return {constant.integer != 0 ? "true" : "false"};
-    if (is_unsigned(type)) return {fmt::format("{}{}", static_cast<std::uint64_t>(constant.integer), suffix)};
-    // An index that fits in 32 bits comes out right when its sums and products wrap around.
-    const bool is_short = type == Type::i32 || (type == Type::wide && !dialect_.has_wide_indices);
-    const std::int64_t value = is_short ? static_cast<std::int32_t>(constant.integer) : constant.integer;
-    if (value == (is_short ? INT32_MIN : INT64_MIN)) return {fmt::format("({0}{1} - 1{1})", value + 1, suffix)};
-    const std::string text =
-        is_integer(type) ? fmt::format("{}{}", value, suffix) : real_literal(constant.real, type, dialect_);
-    return {text, text.front() == '-' ? Binding::prefix : Binding::atom};
-  }
-
-  [[nodiscard]] Expression cast(Type type, const Expression& value) const {
-    return filled(dialect_.cast, arg("type", dialect_.type(type)), arg("value", value.text));
-  }
-
-  // Unsigned division is the cheaper one.
-  [[nodiscard]] Expression division(const Expression& a, std::string_view symbol, const Expression& b,
-                                    Type type) const {
-    const Type plain = type == Type::wide && dialect_.has_wide_indices ? Type::u64 : Type::u32;
-    return cast(type, binary(cast(plain, a), symbol, cast(plain, b), Binding::product));
-  }
-
-  [[nodiscard]] Expression word(const Expression& a, Type type, std::int64_t which) const {
-    if (type == Type::u64) return cast(Type::u32, which == 0 ? a : bitwise(a, ">>", {"32"}));
-    return filled(type == Type::f32 ? dialect_.word_of_f32 : dialect_.words_of_f64.at(which), arg("a", a.text));
-  }
-
-  [[nodiscard]] Expression from_words(const ir::Instruction& instruction) const {
-    const Expression& low = values_[instruction.operands[0]];
-    if (instruction.type == Type::f32) return filled(dialect_.f32_of_word, arg("a", low.text));
-    const Expression& high = values_[instruction.operands[1]];
-    if (instruction.type == Type::f64) return filled(dialect_.f64_of_words, arg("a", low.text), arg("b", high.text));
-    return bitwise(bitwise(cast(Type::u64, high), "<<", {"32"}), "|", cast(Type::u64, low));
-  }
-
-  [[nodiscard]] Expression expression(const ir::Instruction& instruction) const {
-    const auto operand = [&](int i) -> const Expression& { return values_[instruction.operands[i]]; };
-    const Type type = instruction.type;
-    const int width = type == Type::f64 ? 1 : 0;
-    switch (instruction.op) {
-      case Op::constant:
-        return literal(instruction);
-      case Op::scalar:
-        return {identifier(kernel_.scalars[instruction.integer].name)};
-      case Op::thread: {
-        const bool by_subgroup = kernel_.subgroup > 0 && !dialect_.thread_by_subgroup.empty();
-        return {std::string(by_subgroup ? dialect_.thread_by_subgroup : dialect_.thread), Binding::prefix};
-      }
-      case Op::group:
-        return {std::string(dialect_.group), Binding::prefix};
-      case Op::convert:
-        return cast(type, operand(0));
-      case Op::negate:
-      case Op::opposite:
-        return {(instruction.op == Op::negate ? "-" : "!") + operand(0).at_least(Binding::atom), Binding::prefix};
-      case Op::add:
-        if (operand(1).binding == Binding::prefix && operand(1).text.front() == '-') {
-          return binary(operand(0), "-", {operand(1).text.substr(1)}, Binding::sum);
-        }
-        return binary(operand(0), "+", operand(1), Binding::sum);
-      case Op::multiply:
-        return binary(operand(0), "*", operand(1), Binding::product);
-      case Op::fma:
-        return {fmt::format("{}({}, {}, {})", dialect_.fma[width], operand(0).text, operand(1).text, operand(2).text)};
-      case Op::divide:
-      case Op::remainder:
-        return division(operand(0), instruction.op == Op::divide ? "/" : "%", operand(1), type);
-      case Op::quotient:
-        if (dialect_.quotient[width].empty()) return binary(operand(0), "/", operand(1), Binding::product);
-        return {fmt::format("{}({}, {})", dialect_.quotient[width], operand(0).text, operand(1).text)};
-      case Op::square_root:
-        return {fmt::format("{}({})", dialect_.square_root[width], operand(0).text)};
-      case Op::round:
-        return {fmt::format("{}({})", dialect_.round[width], operand(0).text)};
-      case Op::bit_and:
-        return bitwise(operand(0), "&", operand(1));
-      case Op::bit_or:
-      case Op::bit_xor:
-        return bitwise(operand(0), instruction.op == Op::bit_or ? "|" : "^", operand(1));
-      case Op::shift_left:
-      case Op::shift_right:
-        return bitwise(operand(0), instruction.op == Op::shift_left ? "<<" : ">>", operand(1));
-      case Op::less:
-      case Op::unequal:
-        return binary(operand(0), instruction.op == Op::less ? "<" : "!=", operand(1), Binding::comparison);
-      case Op::both:
-        return binary(operand(0), "&&", operand(1), Binding::logic);
-      case Op::select:
-        return {fmt::format("{} ? {} : {}", operand(0).at_least(Binding::logic), operand(1).at_least(Binding::logic),
-                            operand(2).at_least(Binding::logic)),
-                Binding::loosest};
-      case Op::pair:
-        return filled(dialect_.make_pair, arg("type", dialect_.type(type)), arg("a", operand(0).text),
-                      arg("b", operand(1).text));
-      case Op::half:
-        return {operand(0).at_least(Binding::atom) + (instruction.integer == 0 ? ".x" : ".y")};
-      case Op::word:
-        return word(operand(0), kernel_.code[instruction.operands[0]].type, instruction.integer);
-      case Op::from_words:
-        return from_words(instruction);
-      case Op::from_fp16:
-        return filled(dialect_.from_fp16.at(instruction.integer), arg("a", operand(0).text));
-      case Op::to_fp16:
-      case Op::to_bf16:
-        return filled(instruction.op == Op::to_fp16 ? dialect_.to_fp16 : dialect_.to_bf16, arg("a", operand(0).text),
-                      arg("b", operand(1).text));
-      case Op::shuffle:
-        return filled(dialect_.shuffle, arg("a", operand(0).text), arg("lane", operand(1).text),
-                      arg("subgroup", kernel_.subgroup));
-      default:
-        ensure(instruction.op == Op::read, "every value has an expression");
-        return operand(0);
-    }
+    return is_narrow(kernel_.buffers[load.integer].element) ? cast(load.type, value, dialect_).text : value.text;
   }
 
   const ir::Kernel& kernel_;
@@ -368,19 +222,5 @@ class Printer {
 }  // namespace
 
 std::string body(const ir::Kernel& kernel, const Dialect& dialect) { return Printer(kernel, dialect).print(); }
-
-std::string identifier(const std::string& name) {
-  static constexpr std::array keywords{"active", "buffer", "common",  "constant",  "device", "filter",
-                                       "global", "half",   "in",      "input",     "kernel", "line",
-                                       "local",  "out",    "output",  "partition", "point",  "sample",
-                                       "shared", "thread", "uniform", "vector"};
-  return std::ranges::count(keywords, name) > 0 ? "the_" + name : name;
-}
-
-std::string real_literal(double value, ir::Type type, const Dialect& dialect) {
-  std::string text = type == Type::f32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
-  if (text.find_first_of(".e") == std::string::npos) text += ".0";
-  return text.append(dialect.literal_suffixes[static_cast<std::size_t>(type)]);
-}
 
 }  // namespace loomfft::print

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "print/body.hpp"
+#include "print/expression.hpp"
 
 namespace loomfft::print {
 namespace {

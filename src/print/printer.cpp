@@ -11,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "print/body.hpp"
+#include "print/expression.hpp"
 #include "print/overloads.hpp"
 
 namespace loomfft::print {
