@@ -32,7 +32,7 @@ add_library(loomfft_code OBJECT
   plan/cuts.cpp plan/draft.cpp plan/embedded.cpp plan/explain.cpp plan/fast_lengths.cpp plan/group_cost.cpp
   plan/group_tiler.cpp plan/in_place.cpp plan/methods.cpp plan/pass.cpp plan/planner.cpp plan/rader_phases.cpp
   plan/radices.cpp plan/schedule.cpp plan/search.cpp plan/spread.cpp plan/tiler.cpp plan/vector_chains.cpp
-  plan/vector_radices.cpp plan/vector_tiler.cpp
+  plan/vector_radices.cpp plan/vector_tiler.cpp plan/workload.cpp
   print/body.cpp print/cuda_dialect.cpp print/expression.cpp print/glsl_dialect.cpp print/hlsl_dialect.cpp
   print/metal_dialect.cpp print/opencl_dialect.cpp print/overloads.cpp print/printer.cpp
   runtime/cuda/compiler.cpp runtime/cuda/cuda.cpp runtime/cuda/driver.cpp runtime/cuda/kernel.cpp runtime/device.cpp

@@ -1,6 +1,6 @@
 // A chain goes at the pace of the slowest of four things: the memory, for what enters and leaves it; the last-level
 // cache, for all that its passes move; the units' instructions; and the latency that other tiles fail to hide.
-// The constants are fitted together with those of group_cost.cpp.
+// The constants are fitted together with those of group_fit.hpp.
 #include "plan/chain_tiler.hpp"
 
 #include <algorithm>
