@@ -24,9 +24,11 @@ class Frame {
   void open(int axis);
   void close(int axis);
   void become(bool is_complex);
-  void has_become(bool is_complex) { is_complex_ = is_complex; }
   void scale(DoubleDouble factor);
-  void pause();
+  void pause();  // a Dft of extent 1
+
+  // After appended steps that made the tensor complex or real themselves.
+  void has_become(bool is_complex) { is_complex_ = is_complex; }
 
   Program finish() &&;
 

@@ -103,9 +103,7 @@ TileCode prepare(const plan::Schedule& whole, const plan::Raders& raders, Precis
       for (; !steps.empty() && std::holds_alternative<algebra::Scale>(steps.back()); steps.pop_back()) {
         scale = scale * std::get<algebra::Scale>(steps.back()).factor;
       }
-      if (store.moves.size() == 1) {
-        order = plan::in_memory_order(order, store.moves[0].offset);
-      }
+      if (store.moves.size() == 1) order = plan::in_memory_order(order, store.moves[0].offset);
     }
     loops[i].steps = loops_of(steps, {schedule, raders, positions[i]}, order, tables, code);
   }

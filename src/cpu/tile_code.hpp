@@ -175,8 +175,7 @@ struct TileCode {
   Constants constants{precision};
 };
 
-// The schedule's source and target may share memory. Adds the tables that the
-// code reads to `tables`.
+// `shares_memory` says whether the schedule's source and target may. Adds the tables that the code reads to `tables`.
 TileCode prepare(const plan::Schedule& whole, const plan::Raders& raders, Precision precision, bool shares_memory,
                  algebra::TableSet& tables);
 

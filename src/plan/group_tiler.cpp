@@ -108,8 +108,8 @@ std::set<Numbers> line_choices(const Pass& pass, const Limits& limits, Precision
       lines.fill(std::max<std::int64_t>(radix, 8) * subgroups * limits.subgroup);
       if (lines.elements() > tile_capacity(pass, limits, precision)) continue;
       choices.insert(lines.values());
-      if (pass.store().moves.size() > 1 || pass.load().moves.size() > 1)
-        lines.balance();  // half a spectrum and one bin
+      // Half a spectrum has one bin more than a round number.
+      if (pass.store().moves.size() > 1 || pass.load().moves.size() > 1) lines.balance();
       choices.insert(lines.values());
     }
   }
