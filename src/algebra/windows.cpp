@@ -12,12 +12,14 @@ Bounds in_range(const Form& index, std::int64_t first, std::int64_t end) {
 // Where the array has the window's element number `place`, within `where`.
 void add_stored(const Window& window, std::int64_t whole, const Form& place, const Bounds& where, Pieces& pieces) {
   const std::int64_t unwrapped = std::min(window.count, whole - window.start);
-  if (window.packing == Packing::from_start)
+  if (window.packing == Packing::from_start) {
     return pieces.push_back({where + in_range(place, 0, window.count), {place}});
+  }
   const std::int64_t first = window.packing == Packing::in_full ? window.start : window.count - unwrapped;
   pieces.push_back({where + in_range(place, 0, unwrapped), {place + first}});
-  if (unwrapped < window.count)
+  if (unwrapped < window.count) {
     pieces.push_back({where + in_range(place, unwrapped, window.count), {place - unwrapped}});
+  }
 }
 
 Fold unfolded(const Window& window, Dim stored, const Dims& digits, const Extents& extents) {
@@ -46,8 +48,9 @@ Opening open_window(const Window& window, Dim whole, const Dims& digits, Extents
   const std::int64_t step = length / extents[digits.front()];
   const std::int64_t lead = window.start % step;
   const Window coarse{window.start / step, ceil_div(lead + window.count, step)};
-  if (coarse.count >= extents[digits.front()])
+  if (coarse.count >= extents[digits.front()]) {
     return {stored, unfolded(window, stored, digits, extents), std::nullopt, has_gap && window.count < extents[stored]};
+  }
   if (digits.size() == 1 && !has_gap) return {stored, std::nullopt, unfolded(window, stored, digits, extents)};
 
   Dims few = digits;
@@ -71,8 +74,9 @@ Opening open_input_blocks(const Blocks& blocks, bool is_reversed, std::int64_t c
   const int most = blocks.is_periodic ? 2 : 0;  // periods away, since a filter is no longer than one
   for (int turn = -most; turn <= most; ++turn) {
     const Form index = sample + turn * count;
-    if (index.largest(extents) >= 0 && index.smallest(extents) < count)
+    if (index.largest(extents) >= 0 && index.smallest(extents) < count) {
       pieces.push_back({in_range(index, 0, count), {index}});
+    }
   }
   if (blocks.hop == 0) return {stored, std::nullopt, Fold{digits, {stored}, pieces, true}};
   return {stored, Fold{with_block(block, digits), {stored}, pieces, true}};

@@ -58,8 +58,9 @@ Value Names::of_axis(const Token& name) {
   std::size_t axis = 0;
   while (axis < rank && name.text.substr(1) != std::to_string(axis)) ++axis;
   const char letter = name.text[0];
-  if (axis == rank)
+  if (axis == rank) {
     name.place.refuse("there is no such axis; use {0}0 to {0}{1}", letter, std::ssize(scope_.extents) - 1);
+  }
   if (letter == 'i') return integers_.index(axis);
   if (axis == 0 && scope_.is_counted) {
     name.place.refuse("each launch may change the extent of axis 0, so {} is unknown; use a scalar", name.text);

@@ -75,8 +75,10 @@ void Executor::plan_fetches(const plan::Plan& plan, std::size_t first) {
     const auto is_warm = [&](plan::Buffer buffer) { return fetches_blocks && std::ranges::count(warm, buffer) > 0; };
     if (is_warm(pass.source) && is_warm(pass.target)) continue;
     for (Footprint& footprint : footprints_of(pass.code)) {
-      if (is_warm(footprint.is_store ? pass.target : pass.source) || (footprint.is_store && pass.target == pass.source))
+      if (is_warm(footprint.is_store ? pass.target : pass.source) ||
+          (footprint.is_store && pass.target == pass.source)) {
         continue;
+      }
       if (fetches_blocks) {
         std::vector<std::int64_t> distances;
         GridIndex index(pass.dims);
@@ -106,8 +108,9 @@ std::int64_t Executor::Pass::extent(const Axis& axis, std::int64_t batch_count) 
 }
 
 void Executor::Pass::start(GridIndex& index, const std::int64_t* block) const {
-  for (const Axis& axis : grid)
+  for (const Axis& axis : grid) {
     index[axis.dim] = block != nullptr && axis.side >= 0 ? block[axis.side] * axis.across : 0;
+  }
 }
 
 bool Executor::Pass::advance(GridIndex& index, const std::int64_t* block, std::int64_t batch_count) const {

@@ -90,8 +90,9 @@ std::int64_t duration_of(const std::vector<Loop>& loops, const TileCode& code) {
   std::int64_t duration = 1;
   for (const Loop& loop : loops) {
     if (const auto* pairs = std::get_if<Pairs>(&loop)) duration += std::ssize(pairs->from) / 2;
-    if (const auto* each = std::get_if<Correlations>(&loop))
+    if (const auto* each = std::get_if<Correlations>(&loop)) {
       duration += std::ssize(each->slots) * duration_of(code.inner[each->loops], code);
+    }
     if (const auto* stage = std::get_if<Butterflies>(&loop)) duration += stage->radix * std::ssize(stage->slots);
     if (const auto* rows = std::get_if<RowLoad>(&loop)) duration += std::ssize(rows->chunks.offset.within);
     if (const auto* rows = std::get_if<RowStore>(&loop)) duration += std::ssize(rows->chunks.offset.within);

@@ -41,8 +41,9 @@ std::vector<Real> reals_in_order(std::span<const Copy* const> copies) {
     reals.reserve(earlier + copy.reals * copy.slots.size());
     for (std::int32_t i = 0; i < std::ssize(copy.slots); ++i) {
       const std::int64_t offset = copy.array.offset.grid.constant() + copy.array.offset.within[i];
-      for (std::int16_t part = 0; part < static_cast<std::int16_t>(copy.reals); ++part)
+      for (std::int16_t part = 0; part < static_cast<std::int16_t>(copy.reals); ++part) {
         reals.push_back({offset + part, i, number, part});
+      }
     }
     const std::span added = std::span(reals).subspan(earlier);
     if (!std::ranges::is_sorted(added, {}, &Real::offset)) std::ranges::stable_sort(added, {}, &Real::offset);
@@ -54,8 +55,9 @@ std::vector<Real> reals_in_order(std::span<const Copy* const> copies) {
 // An Array like the copy's, with no places yet.
 Array emptied(const Array& array) {
   Array result{{array.offset.grid - array.offset.grid.constant(), {}, array.offset.per_lane}};
-  for (const Limit& limit : array.limits)
+  for (const Limit& limit : array.limits) {
     result.limits.push_back({{limit.index.grid, {}, limit.index.per_lane}, limit.limit, 0});
+  }
   return result;
 }
 
@@ -83,8 +85,9 @@ void add_rows(std::span<const Copy* const> copies, TileCode& code) {
     for (std::size_t k = i + 1; k < i + per_chunk; ++k) {
       if (reals[k].offset != reals[k - 1].offset + 1) return false;
       for (std::size_t j = 0; j < first.array.limits.size(); ++j) {
-        if (limit_index(*copies[reals[k].copy], j, reals[k]) != limit_index(*copies[reals[i].copy], j, reals[i]))
+        if (limit_index(*copies[reals[k].copy], j, reals[k]) != limit_index(*copies[reals[i].copy], j, reals[i])) {
           return false;
+        }
       }
     }
     return true;
@@ -108,8 +111,9 @@ void add_rows(std::span<const Copy* const> copies, TileCode& code) {
         continue;
       }
       auto single = std::ranges::find(rest, gain, [](const Single& one) { return one.gains[0]; });
-      if (single == rest.end())
+      if (single == rest.end()) {
         single = rest.insert(single, {{first.storage, first.plane, 1, emptied(first.array), {}, {gain, 1}}});
+      }
       add_place(copy, reals[i], single->array);
       single->slots.push_back(slot);
     }

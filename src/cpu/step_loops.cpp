@@ -42,8 +42,9 @@ class StepLoops {
       } else {
         ensure(std::holds_alternative<Twiddle>(step), "Remaps and Folds have dissolved into the accesses");
         std::vector twiddles{std::get<Twiddle>(step)};
-        for (; next != steps.end() && std::holds_alternative<Twiddle>(*next); ++next)
+        for (; next != steps.end() && std::holds_alternative<Twiddle>(*next); ++next) {
           twiddles.push_back(std::get<Twiddle>(*next));
+        }
         add_twiddles(twiddles);
       }
     }

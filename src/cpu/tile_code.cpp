@@ -59,8 +59,9 @@ void fuse_ends(const Positions& first, const Positions& last, bool may_store_ear
   }
   auto* load = std::get_if<Load>(&loops.front());
   auto* after = loops.size() > 1 ? std::get_if<Butterflies>(&loops[1]) : nullptr;
-  if (load == nullptr || after == nullptr || load->gains != Gains{1, 1} || !suits_butterflies(*load, first, code))
+  if (load == nullptr || after == nullptr || load->gains != Gains{1, 1} || !suits_butterflies(*load, first, code)) {
     return;
+  }
   // In place, a butterfly must not store before the others have loaded, unless each writes just what it has read.
   std::optional<Fused<Load>> loaded = fused(*load, *after, code);
   if (!loaded) return;
@@ -116,8 +117,9 @@ TileCode prepare(const plan::Schedule& whole, const plan::Raders& raders, Precis
   code.slots = std::max<std::int64_t>(code.slots, code.registers);
   for (const Loop& loop : code.loops) {
     const auto* evaluation = std::get_if<Evaluation>(&loop);  // a fused one is a product, and has no registers
-    if (evaluation != nullptr)
+    if (evaluation != nullptr) {
       code.slots = std::max<std::int64_t>(code.slots, code.registers + evaluation->routine.slots);
+    }
   }
   if (!code.loops.empty()) fuse_ends(positions.front(), positions.back(), !shares_memory, code);
   move_in_chunks(code);

@@ -155,8 +155,9 @@ void Collective::run(runtime::Commands& commands, const Level& level, const Arra
     return reach.end > 0 ? reach : compacts ? arrays.kept_count : arrays.output;
   };
   const std::int64_t tiles = tiles_in(arrays.count, level.tile);
-  if (reduces && tiles == 1)
+  if (reduces && tiles == 1) {
     return sweep(commands, *level.totals, 1, arrays.count, {bound(arrays.input), arrays.output});
+  }
 
   // No tile starts from the last one's total.
   const std::int64_t count = reduces ? tiles : tiles - 1;
@@ -168,8 +169,9 @@ void Collective::run(runtime::Commands& commands, const Level& level, const Arra
     run(commands, totals_, upper);
   }
   if (reduces) return;
-  if (!compacts)
+  if (!compacts) {
     return sweep(commands, *level.finish, tiles, arrays.count, {arrays.input, bound(totals), arrays.output});
+  }
   sweep(commands, *level.finish, tiles, arrays.count,
         {bound(arrays.input), bound(arrays.flags), bound(totals), bound(arrays.output), arrays.kept_count});
 }

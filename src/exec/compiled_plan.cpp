@@ -71,8 +71,9 @@ void CompiledPlan::prepare_checks() {
   const std::int64_t count = plan_.problem.planned_count();
   if (count == 0 || passes_.empty()) return;
   planned_ = needs_at(count);
-  if (!executors_.empty())
+  if (!executors_.empty()) {
     direct_ = DirectLaunch::of(plan_.problem, *planned_, executors_, pointer_to(tables_.address()));
+  }
 }
 
 Needs CompiledPlan::needs_at(std::int64_t count) const { return {plan_.problem, count, plan_.scratch_bytes(count)}; }

@@ -110,8 +110,9 @@ Number converted(const Number& real, Type type) {
     const std::vector<Number> words = builder.words(converted(real, Type::f64));
     return from_fp64_bits(builder.pair(words[0], words[1]), type);
   }
-  if (is_float(from))
+  if (is_float(from)) {
     return builder.from_terms({builder.convert(real, term_of(type)), builder.number(Real(), term_of(type))});
+  }
   const Terms terms = builder.terms(real);
   if (type == term_of(from)) return terms.high;
   if (type == Type::f32) return builder.convert(rounded_to_odd(terms), type);

@@ -202,8 +202,9 @@ struct Kernel {
 
   [[nodiscard]] std::int64_t shared_bytes() const {
     std::int64_t bytes = 0;
-    for (const Buffer& buffer : buffers)
+    for (const Buffer& buffer : buffers) {
       bytes += buffer.space == Space::shared ? buffer.size * bytes_of(buffer.element) : 0;
+    }
     return bytes;
   }
 };

@@ -199,8 +199,9 @@ class Writer {
     std::string layout =
         fmt::format("{}_SAME_LAYOUT is {}: the output of one call {} the input of the next.", in_capitals(prefix_),
                     has_same_layout() ? 1 : 0, has_same_layout() ? "can be" : "must be moved before it can be");
-    if (is_plain())
+    if (is_plain()) {
       layout += fmt::format("\nBoth indices are t + {0} i, where t is the thread's number among the {0}.", threads_);
+    }
     using fmt::arg;
     return fmt::format(fmt::runtime(pattern), arg("length", wanted_.length), arg("precision", name_of(real_)),
                        arg("place", std::array{"one thread", "a subgroup", "a work group"}[level]),

@@ -24,8 +24,9 @@ Grid::Grid(const plan::Plan& plan, std::size_t kernel)
 }
 
 std::int64_t Grid::groups(std::int64_t batch_count) const {
-  if (kind_ == Job::Kind::pass)
+  if (kind_ == Job::Kind::pass) {
     return inner_tiles_ * (items_per_tile_ > 0 ? ceil_div(batch_count, items_per_tile_) : 1);
+  }
   const std::int64_t tickets = chain_.tickets(batch_count);
   if (tickets > most_tickets) {
     fail(Status::unsupported, "batch_count is {}, which makes {} tiles, and a launch can number {}: split the batch",

@@ -60,16 +60,18 @@ Port make_handoff(const TileWork& writer, const TileWork& reader, const plan::Sc
       return Port::Reals{value.re, value.im};
     }
     Port::Reals reals;
-    for (std::size_t j = 0; j < move.parts.size(); ++j)
+    for (std::size_t j = 0; j < move.parts.size(); ++j) {
       reals[j] = shared.load_real(slot + place_of(move.parts[j]), exists);
+    }
     return reals;
   };
   const auto store = [=, &shared](const Move& move, const Butterfly& butterfly, std::int64_t i,
                                   const Port::Reals& reals, const ir::Condition& exists) {
     const ir::Index slot = butterfly.at(padding.slot(move), i);
     if (shared.holds_pairs()) return shared.store(slot, plane, {reals[0], reals[1]}, exists);
-    for (std::size_t j = 0; j < move.parts.size(); ++j)
+    for (std::size_t j = 0; j < move.parts.size(); ++j) {
       shared.store_real(slot + place_of(move.parts[j]), reals[j], exists);
+    }
   };
   return {load, store};
 }

@@ -18,8 +18,9 @@ std::vector<View> views_for(const plan::Access& access) {
   if (format.layout == Layout::split) return {singles, {access.buffer, format.storage, 1}};
   const View pairs{access.buffer, format.storage, 0, true,
                    format.layout == Layout::real && access.buffer != plan::Buffer::scratch};
-  if (pairs.element_bytes() > widest_access || std::ranges::none_of(access.moves, &Move::is_aligned_pair))
+  if (pairs.element_bytes() > widest_access || std::ranges::none_of(access.moves, &Move::is_aligned_pair)) {
     return {singles};
+  }
   if (!pairs.may_be_misaligned && std::ranges::all_of(access.moves, &Move::is_aligned_pair)) return {pairs};
   return {singles, pairs};
 }

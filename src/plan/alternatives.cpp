@@ -122,8 +122,9 @@ std::vector<Choices> alternatives(const Problem& problem, const Limits& device, 
   }
   std::ranges::stable_sort(found, {}, &Ranked::cycles);
   for (Ranked& entry : found) {
-    if (result.size() < count && std::ranges::count(result, entry.choices) == 0)
+    if (result.size() < count && std::ranges::count(result, entry.choices) == 0) {
       result.push_back(std::move(entry.choices));
+    }
   }
   return result;
 }

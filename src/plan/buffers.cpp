@@ -89,8 +89,9 @@ std::vector<Buffers::Stop> Buffers::stops_at(std::span<const Place> path, std::i
   }
   item_stride = region_reals[0] + region_reals[1];
   std::vector<Stop> stops;
-  for (const Place& place : path)
+  for (const Place& place : path) {
     stops.push_back({place, array_at(place, place.region * region_reals[0], item_stride)});
+  }
   return stops;
 }
 
@@ -161,8 +162,9 @@ Assignment Buffers::assign(const std::vector<int>& ends, std::span<const Chainin
     std::vector<Place> places;
     places.reserve(cut.homes.size());
     for (const Array& home : cut.homes) places.push_back({&cut, home});
-    for (const int region : {path[i + 1].region, 1 - path[i + 1].region})
+    for (const int region : {path[i + 1].region, 1 - path[i + 1].region}) {
       places.push_back({&cut, std::nullopt, region});
+    }
     path[i] = *std::ranges::find_if(
         places, [&](const Place& place) { return is_safe(place, path[i + 1]) && (i > 1 || is_safe(start, place)); });
   }

@@ -20,8 +20,9 @@ std::vector<Chain::Side> sides_of(const Links& links, std::span<const Tiling> ti
   const Pass& first = links.passes.front();
   for (const Dim dim : algebra::reversed(links.divided)) {
     std::int64_t width = 1;
-    for (std::size_t i = 0; i < tilings.size(); ++i)
+    for (std::size_t i = 0; i < tilings.size(); ++i) {
       width = std::lcm(width, lines_along(dim, links.passes[i], tilings[i]));
+    }
     const std::int64_t blocks = ceil_div(first.extents[dim], width);
     if (dim == first.counted || blocks > 1) sides.push_back({dim, width, dim == first.counted ? 1 : blocks});
   }

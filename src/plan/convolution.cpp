@@ -21,8 +21,9 @@ void add_cheapest(std::vector<std::pair<double, Padding>> ranked, std::size_t wa
   for (std::size_t i = 0; i < ranked.size(); ++i) {
     const auto& [work, padding] = ranked[i];
     const bool is_power_of_two = std::has_single_bit(static_cast<std::uint64_t>(padding.extent));
-    if (i < wanted || (is_power_of_two && !has_power_of_two && work < 1.5 * ranked.front().first))
+    if (i < wanted || (is_power_of_two && !has_power_of_two && work < 1.5 * ranked.front().first)) {
       paddings.push_back(padding);
+    }
     has_power_of_two = has_power_of_two || is_power_of_two;
   }
 }
@@ -82,8 +83,9 @@ std::vector<Padding> propose_paddings(const Convolution& convolution, std::size_
   add_cheapest(std::move(in_blocks), 2, paddings);
   // The least arithmetic may mean rows too short for memory.
   constexpr std::int64_t long_row = 128;
-  if (paddings.back().in_blocks && paddings.back().extent < long_row && 2 * long_row <= least)
+  if (paddings.back().in_blocks && paddings.back().extent < long_row && 2 * long_row <= least) {
     paddings.push_back({long_row, true});
+  }
   return paddings;
 }
 
@@ -116,8 +118,9 @@ Problem round_trip_for(const Convolution& convolution, const std::vector<Padding
     }
     problem.axes.push_back(axis);
     trip.blocks.push_back(blocks);
-    if (convolution.filter_form != FilterForm::none)
+    if (convolution.filter_form != FilterForm::none) {
       trip.filter_varies.push_back(its.is_transformed() || its.filter_extent != 1);
+    }
   }
   problem.round_trip = std::move(trip);
   return problem;

@@ -43,8 +43,9 @@ std::string outline(const Plan& plan, std::size_t pass) {
   if (plan.limits.worker == TileWorker::work_group) {
     text += fmt::format(", {} threads", tiling.threads);
     if (tiling.route.kind == Route::Kind::sliced) text += fmt::format(", exchanged in {} slices", tiling.route.parts);
-    if (tiling.route.kind == Route::Kind::shuffled)
+    if (tiling.route.kind == Route::Kind::shuffled) {
       text += fmt::format(", shuffled among {} lanes", tiling.route.parts);
+    }
   }
   return text + "\n";
 }

@@ -150,12 +150,14 @@ std::set<std::vector<Numbers>> two_digit_choices(const Pass& pass, std::int64_t 
   std::set<std::vector<Numbers>> choices;
   const Dims coupled = pass.coupled();
   const auto extent = [&](std::size_t i) { return pass.extents[coupled[i]]; };
-  if (coupled.size() == 2 && std::max(extent(0), extent(1)) <= longest)
+  if (coupled.size() == 2 && std::max(extent(0), extent(1)) <= longest) {
     choices.insert(std::vector{Numbers{extent(0)}, Numbers{extent(1)}});
+  }
   if (coupled.size() != 1 || extent(0) > longest * longest) return choices;
   for (const Numbers& way : even_factorings(extent(0), 2, longest, 2)) {
-    if (std::ranges::max(way) <= longest)
+    if (std::ranges::max(way) <= longest) {
       choices.insert({std::vector(1, way), std::vector(1, Numbers{way[1], way[0]})});
+    }
   }
   return choices;
 }

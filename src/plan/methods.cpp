@@ -69,8 +69,9 @@ class Proposer {
     }
     for (const std::int64_t padded : padded_lengths(length, 1, {4})) {
       const std::vector<Numbers> ways = splits(padded, 1);
-      for (const Numbers& factors : std::span(ways).subspan(padded <= capacity_ && ways.size() > 1 ? 1 : 0))
+      for (const Numbers& factors : std::span(ways).subspan(padded <= capacity_ && ways.size() > 1 ? 1 : 0)) {
         add({{length, factors}});
+      }
     }
     if (!large.empty() && large.front() < length) add_large_primes_alone(large, length / product(large));
   }

@@ -165,8 +165,9 @@ Dims ScheduledPhase::lanes(std::size_t stage) const {
   Dims order = follows_store ? in_memory_order(digits, store.order) : digits;
   const bool meets_memory =
       (stage == 0 && load.buffer != Buffer::tile) || (stage + 1 == stages.size() && store.buffer != Buffer::tile);
-  if (const std::optional<Form> array = array_read_in(stage); array && !meets_memory)
+  if (const std::optional<Form> array = array_read_in(stage); array && !meets_memory) {
     order = in_memory_order(digits, *array);
+  }
   std::erase(order, stages[stage].digit);
   return order;
 }

@@ -188,8 +188,9 @@ Path Search::along(const Buffers& buffers, const Leg& leg) {
   Path path{never, {leg.cuts.begin() + 1, leg.cuts.end()}};
   if (path.ends.size() == 1) {
     const bool copies_back = leg.detours && leg.cuts.back() - leg.cuts.front() == buffers.cut_count() - 1;
-    if (const auto ranked = tilings(*leg.passes[0]); !ranked.empty())
+    if (const auto ranked = tilings(*leg.passes[0]); !ranked.empty()) {
       path.cycles = ranked[0].cycles * (copies_back ? 2 : 1);
+    }
     return path;
   }
   int depth = 1;

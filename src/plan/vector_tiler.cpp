@@ -49,8 +49,9 @@ class VectorCost {
   [[nodiscard]] double cycles(std::optional<Dim> along, std::int64_t lines) const {
     const double vectors = std::ceil(static_cast<double>(lines) / static_cast<double>(lanes_));
     double tiles = 1;
-    for (const Dim dim : pass_.free)
+    for (const Dim dim : pass_.free) {
       tiles *= static_cast<double>(ceil_div(pass_.extents[dim], dim == along ? lines : 1));
+    }
     const double extent = along ? static_cast<double>(pass_.extents[*along]) : 1;
     const bool fills_vectors = lines >= lanes_ || lines * limits_.vector_bytes == lanes_ * narrow_vector_bytes;
     const double ragged = std::fmod(extent, static_cast<double>(lines)) == 0 && fills_vectors
@@ -88,8 +89,9 @@ class VectorCost {
       const double whole = access.moves.size() == 1 && move.bounds.empty() && step == 2 && !access.apply ? 1.5 : 7;
       return whole + ragged * (singly - whole);
     }
-    if (access.moves.size() == 1 && move.bounds.empty() && move.is_aligned_pair() && !access.apply)
+    if (access.moves.size() == 1 && move.bounds.empty() && move.is_aligned_pair() && !access.apply) {
       return 4 + ragged * (singly - 4);
+    }
     return row_bytes(access) >= 16 ? 7 + 3 * ragged : singly;
   }
 

@@ -83,16 +83,18 @@ class WorkCounter {
         work.shared += is_real ? radix / 2 : radix;
         extra_moves += moves_single_reals_ && !is_real ? radix : 0;
       }
-      if (is_end && access->apply)
+      if (is_end && access->apply) {
         add_expression(*access->apply->expression, radix * side.accesses / static_cast<double>(phase.elements()), work);
+      }
       if (is_end && access->looked_up) extra_moves += add_index_table(phase, *access, work);
       if (is_end) extra_moves += per_piece * static_cast<double>(access->moves.size() - 1);
     }
     add_exchange(phase, stage, work);
     work.moves += extra_moves;
     work.takes_over = is_first && phase.load.buffer == Buffer::tile;
-    if (is_last && !is_first && !its.digit && phase.store.buffer != Buffer::tile)
+    if (is_last && !is_first && !its.digit && phase.store.buffer != Buffer::tile) {
       work.conflicts += staged_store_conflicts;
+    }
     work.waits = phase.waits_in(stage);
     work.holds_all_rounds = route_.kind != Route::Kind::shared || (is_first && !work.takes_over) || work.waits;
     for (const Step& step : its.steps) add_step(step, phase.extents, its, work);
