@@ -12,7 +12,7 @@ struct Limits {
   TileWorker worker = TileWorker::work_group;
   int units = 1;                // multiprocessors, or cores
   std::int64_t tile_bytes = 0;  // the shared memory of one work group, or the cache that one thread should stay in
-  int max_radix = 64;           // longer butterflies are not generated, so larger primes take Rader or Bluestein
+  int max_radix = 64;           // longer butterflies are not generated, so larger primes take another algorithm
 
   // Work groups.
   int subgroup = 32;

@@ -114,7 +114,7 @@ int exponent_at(std::ptrdiff_t cut, std::span<const Step> steps, const Extents& 
   return static_cast<int>(std::lround(exponent));
 }
 
-// Appends them to the first cut.
+// `cuts` has only the start so far.
 void add_inner_cuts(const Problem& problem, const algebra::Program& program, std::vector<Array> homes,
                     std::vector<Cut>& cuts) {
   const std::vector<Step>& steps = program.steps;

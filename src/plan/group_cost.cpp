@@ -40,14 +40,14 @@ int GroupCost::resident_groups(int threads, double registers) const {
 }
 
 TileCost GroupCost::memory_cost(double first_level_bytes, double slowness) const {
+  const Traffic& load = workload_.load;
+  const Traffic& store = workload_.store;
   const auto with_waste = [](const Traffic& side) {
     return side.bytes + per_wasted_line * (side.line_bytes - side.bytes);
   };
-  const double loads = with_waste(workload_.load) +
-                       workload_.load.bytes * per_full_first_level * workload_.load.line_bytes / first_level_bytes;
-  const double stores =
-      with_waste(workload_.store) + workload_.store.bytes * (bytes_per_stored_run / workload_.store.run_bytes +
-                                                             per_wasted_sector * workload_.store.sector_waste);
+  const double loads = with_waste(load) + load.bytes * per_full_first_level * load.line_bytes / first_level_bytes;
+  const double stores = with_waste(store) +
+                        store.bytes * (bytes_per_stored_run / store.run_bytes + per_wasted_sector * store.sector_waste);
   // A spectrum competes with the data for the last-level cache.
   const double missed =
       std::min(1.0, 2 * workload_.table_elements * element_bytes_ / static_cast<double>(limits_.cache_bytes));

@@ -1,9 +1,8 @@
 // The constants of the cost model for work groups.
 //
-// They are fitted to the times of some 5,000 plans on an H100: several for each of the benchmark's shapes and
-// of hundreds of random ones, chained or not, mostly on 512 MiB. An estimate that is too low counted double, since the
-// planner seeks those out. The median error is 5%, and the plan that is picked is 1 to 3% slower than the best one
-// timed.
+// They are fitted to the times of some 5,000 plans on an H100: several for each of the benchmark's shapes and of
+// hundreds of random ones, chained or not, mostly on 512 MiB. An estimate that is too low counted double, since the
+// planner seeks those out. The median error is 5%, and the chosen plan is 1 to 3% slower than the best one timed.
 #pragma once
 
 namespace loomfft::plan {

@@ -91,12 +91,12 @@ class WorkCounter {
     }
     add_exchange(phase, stage, work);
     work.moves += extra_moves;
-    work.takes_over = is_first && phase.load.buffer == Buffer::tile;
     if (is_last && !is_first && !its.digit && phase.store.buffer != Buffer::tile) {
       work.conflicts += staged_store_conflicts;
     }
     work.waits = phase.waits_in(stage);
-    work.holds_all_rounds = route_.kind != Route::Kind::shared || (is_first && !work.takes_over) || work.waits;
+    work.holds_all_rounds =
+        route_.kind != Route::Kind::shared || (is_first && phase.load.buffer != Buffer::tile) || work.waits;
     for (const Step& step : its.steps) add_step(step, phase.extents, its, work);
     if (work.looks_up) work.live += radix * registers_per_index * 4 / element_bytes_;
     if (is_twofold(precision_)) work.arithmetic *= per_twofold_operation * (limits_.fuses_fma ? 1 : 1.6);

@@ -15,8 +15,7 @@ namespace loomfft::plan {
 struct StageWork {
   std::int64_t radix = 1;
   std::int64_t butterflies = 0;
-  bool takes_over = false;  // a hand-off
-  bool looks_up = false;    // indices, in a table
+  bool looks_up = false;  // indices, in a table
   bool waits = false;
   bool holds_all_rounds = false;  // in registers at once
   std::int64_t rounds = 0;        // of each thread, if the route fixes them
