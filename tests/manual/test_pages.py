@@ -77,7 +77,7 @@ def test_the_reference_lists_exactly_the_names_of_a_header(header):
 
 
 def test_the_cpp_names_of_the_reference_are_in_the_cpp_headers():
-    words = set(re.findall(r"\w+", " ".join(code_of(path.name) for path in (ROOT / "include").glob("*.hpp"))))
+    words = set(re.findall(r"\w+", " ".join(code_of(path) for path in (ROOT / "include").rglob("*.hpp"))))
     cells = re.findall(r"^\|[^|]*\|([^|]*)\|[^|]*\|$", read("docs/reference.md")[0], re.M)
     listed = {word for cell in cells for name in re.findall("`(.*?)`", cell) for word in re.findall(r"\w+", name)}
     assert "wrap_vulkan" in listed

@@ -1,0 +1,35 @@
+// The exception that stands for a failed status. Include it through loomfft.hpp.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "../loomfft.h"
+
+namespace loom {
+
+enum class Status : loom_status {
+  invalid_argument = LOOM_ERROR_INVALID_ARGUMENT,
+  unsupported = LOOM_ERROR_UNSUPPORTED,
+  no_device = LOOM_ERROR_NO_DEVICE,
+  out_of_memory = LOOM_ERROR_OUT_OF_MEMORY,
+  device = LOOM_ERROR_DEVICE,
+  internal = LOOM_ERROR_INTERNAL,
+};
+
+class Error : public std::runtime_error {
+ public:
+  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] Status status() const noexcept { return status_; }
+
+ private:
+  Status status_;
+};
+
+namespace detail {
+inline void check(loom_status status) {
+  if (status != LOOM_SUCCESS) throw Error(static_cast<Status>(status), loom_last_error());
+}
+}  // namespace detail
+
+}  // namespace loom
