@@ -46,6 +46,7 @@ struct Operand {
   std::uint64_t bytes;
 };
 
+namespace detail {
 // A list that holds its items within itself, so that a launch allocates nothing.
 template <class T, std::size_t capacity>
 class ShortList {
@@ -74,6 +75,7 @@ class ShortList {
   std::array<T, capacity> items_{};
   std::size_t size_ = 0;
 };
+}  // namespace detail
 
 struct Launch {
   const void* input = nullptr;
@@ -96,8 +98,8 @@ struct Launch {
   void* output_imaginary = nullptr;
   std::uint64_t output_imaginary_offset = 0;
   std::uint64_t output_imaginary_bytes = 0;
-  ShortList<Operand, LOOM_MAX_EXTRA_ARRAYS> arrays{};
-  ShortList<double, LOOM_MAX_SCALARS> scalars{};
+  detail::ShortList<Operand, LOOM_MAX_EXTRA_ARRAYS> arrays{};
+  detail::ShortList<double, LOOM_MAX_SCALARS> scalars{};
   int max_threads = 0;
 };
 
