@@ -72,8 +72,10 @@ struct Element {
 
   [[nodiscard]] std::string name() const {
     constexpr std::array names{"", "fp16", "bf16", "fp32", "fp64", "double-double", "int8", "int16"};
-    if (storage == Storage::by_default) return "another type, of " + std::to_string(bytes) + " bytes";
-    return (is_interleaved ? "complex " : "real ") + std::string(names[static_cast<std::size_t>(storage)]);
+    // A later library may import a plan with a storage that this header lacks.
+    const auto number = static_cast<std::size_t>(storage);
+    if (number == 0 || number >= names.size()) return "another type, of " + std::to_string(bytes) + " bytes";
+    return (is_interleaved ? "complex " : "real ") + std::string(names[number]);
   }
 };
 
