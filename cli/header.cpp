@@ -15,7 +15,7 @@ template <class Header>
 void print_header(loom_status (*emit)(const Header*, char**), const Header& header) {
   char* text = nullptr;
   loom::detail::check(emit(&header, &text));
-  const std::unique_ptr<char, void (*)(char*)> owner(text, loom_text_release);
+  const std::unique_ptr<char, void (*)(char*)> owner(text, loom_text_free);
   fmt::print("{}", text);
 }
 

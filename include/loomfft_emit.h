@@ -52,12 +52,12 @@ typedef struct loom_collectives_header {
   int32_t subgroup_size; /* zero: use no shuffles */
 } loom_collectives_header;
 
-/* The caller releases the text, which ends with a zero byte. */
+/* The caller frees the text, which ends with a zero byte. */
 LOOM_API loom_status loom_emit_fft(const loom_fft_header* header, char** text);
 LOOM_API loom_status loom_emit_collectives(const loom_collectives_header* header, char** text);
 
 /* Null is allowed. */
-LOOM_API void loom_text_release(char* text);
+LOOM_API void loom_text_free(char* text);
 
 #ifdef __cplusplus
 }

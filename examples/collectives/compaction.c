@@ -58,7 +58,7 @@ static cl_program build(const loom_device_info* info) {
   cl_program program = clCreateProgramWithSource(info->context, 2, texts, NULL, &result);
   check_cl(result);
   check_cl(clBuildProgram(program, 1, &id, "", NULL, NULL));
-  loom_text_release(header);
+  loom_text_free(header);
   return program;
 }
 

@@ -95,4 +95,4 @@ loom_status loom_emit_collectives(const loom_collectives_header* header, char** 
   });
 }
 
-void loom_text_release(char* text) { delete[] text; }
+void loom_text_free(char* text) { delete[] text; }

@@ -167,7 +167,7 @@ TEST(Emit, AWrongRequestIsRefusedWithItsRemedy) {
     char* text = nullptr;
     std::string error = error_of([&] { loom::detail::check(loom_emit_fft(&header, &text)); });
     EXPECT_EQ(text != nullptr, error == "no error");
-    loom_text_release(text);
+    loom_text_free(text);
     return error;
   };
   EXPECT_EQ(emitting([](auto&) {}), "no error");
