@@ -18,6 +18,7 @@ typedef struct loom_report {
   const char* text; /* for people */
   const char* json; /* the benchmark's results, as `loomfft bench --json` writes them; null for the self-test */
   int32_t passed;   /* whether something ran, and every result was right */
+  int32_t reserved; /* zero */
 } loom_report;
 
 /* Null is allowed. */
@@ -47,11 +48,10 @@ typedef struct loom_selftest_options {
  * Null options are all defaults. The caller releases the report. */
 LOOM_API loom_status loom_selftest(loom_device* device, const loom_selftest_options* options, loom_report** report);
 
-/* With neither suites nor a shape, every suite but the last three runs. */
+/* With neither suites nor a shape, those from pow2 to half run. docs/benchmark.md lists them all. */
 typedef struct loom_benchmark_options {
   size_t size;
-  const char*
-      suites; /* with commas between them: pow2, smooth, any, long, 2d, 3d, real, dct, pme, half, kinds, types, sweep */
+  const char* suites;   /* with commas between them: pow2, smooth, any, long, 2d, 3d, real, dct, pme, half, ... */
   const int64_t* shape; /* one of your own, with `rank` extents */
   int32_t rank;
   int32_t without_fp32; /* and without two-float */
