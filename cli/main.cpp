@@ -231,7 +231,7 @@ void add_options(CLI::App& app, SelftestArguments& arguments) {
   app.add_flag("--quick", arguments.quick, "Only a few trials of each kind, for slow compilers and drivers");
   app.add_option("--lengths", arguments.lengths, "Check every length of a range instead, such as 1:4096");
   app.add_option("--step", arguments.step, "With --lengths: take only every so many");
-  app.add_option("--kinds", arguments.kinds,
+  app.add_option("--kind", arguments.kinds,
                  "For --lengths (default: c2c) and --long (default: all): any of c2c,r2c,c2r,dct1,...,dst4,all")
       ->delimiter(',');
   app.add_flag("--long", arguments.long_lengths, "Check a sample of lengths up to 2^26 instead");

@@ -150,7 +150,7 @@ def test_selftest_takes_every_length_of_a_range(loomfft):
 
 
 def test_selftest_takes_chosen_kinds_at_every_so_many_lengths(loomfft):
-    rows = rows_of(loomfft("selftest", "--lengths", "1:20", "--step", "8", "--kinds", "c2r,dct1"))
+    rows = rows_of(loomfft("selftest", "--lengths", "1:20", "--step", "8", "--kind", "c2r,dct1"))
     counts = {group: trials for (group, precision), (trials, _) in rows.items() if precision == "fp32"}
     assert counts == {"c2r, smooth lengths": 2, "c2r, other lengths": 1, "dct1, smooth lengths": 2}
 
@@ -189,9 +189,9 @@ def test_selftest_does_not_pass_when_nothing_fits(loomfft):
         ("emit 64 --target sm_90 --load x+", "column 3"),
         ("emit 64 --device cpu", "--target sm_90"),
         ("selftest --lengths 9:3", "--lengths 1:4096"),
-        ("selftest --lengths 1:9 --kinds dct5", "a kind is 'dct5'"),
+        ("selftest --lengths 1:9 --kind dct5", "a kind is 'dct5'"),
         ("selftest --lengths 1:9 --step 0", "give at least 1"),
-        ("selftest --kinds r2c", "only a range of lengths or the long list"),
+        ("selftest --kind r2c", "only a range of lengths or the long list"),
         ("selftest --lengths 1:9999999999", "at most a million"),
         ("bench fast", "pow2"),
         ("bench --part 3/2", "--part 2/8"),
