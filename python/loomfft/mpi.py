@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from . import _core
+from ._arguments import max_threads
 from ._devices import open_device
 from ._eager import Eager, is_packed
 from ._frameworks import Array
@@ -149,8 +150,11 @@ class Plan:
         self.output_dtype = type_name(precision, not problem.has_real_output)
         self.scratch_bytes = self._transform.scratch_bytes
 
-    def __call__(self, x: Array, *, out: Array = None, workers: int = 0) -> Array:
-        """Returns when this rank's output is complete. In place, `out` starts where `x` does; by default it is `x`."""
+    def __call__(self, x: Array, *, out: Array = None, workers: int | None = None) -> Array:
+        """Returns when this rank's output is complete. In place, `out` starts where `x` does; by default it is `x`.
+
+        `workers` is as in SciPy. By default a rank has one thread, unless it is the only rank.
+        """
         transform = self._open()
         if out is None and self._is_in_place:
             out = x
@@ -180,7 +184,7 @@ class Plan:
             raise ValueError("the plan is closed")
         return self._transform
 
-    def _ready(self, x: Array, out: Array, workers: int) -> tuple[Array, Array, tuple[int, int, bool, int, int]]:
+    def _ready(self, x: Array, out: Array, workers: int | None) -> tuple[Array, Array, tuple[int, int, bool, int, int]]:
         """The two arrays, and the arguments of the launch."""
         framework, x, _ = framework_of(x)
         if not isinstance(framework, Eager) or getattr(x, "requires_grad", False):
@@ -205,7 +209,6 @@ class Plan:
         queue, is_captured = framework.stream(x)
         if is_captured:
             raise NotImplementedError("a graph cannot capture a distributed transform: call it outside the capture")
-        if not 0 <= operator.index(workers) < 2**31:
-            raise ValueError(f"workers is {workers}: give a count of threads, or 0 for the default")
+        threads = max_threads(workers)
         framework.mark_written(out)
-        return x, out, (source, target, place != self._device, queue, workers)
+        return x, out, (source, target, place != self._device, queue, threads)

@@ -127,7 +127,7 @@ def test_one_ranks_mistake_in_a_call_is_raised_on_all():
         ({"x": x + 1j}, TypeError, "input is real"),
         ({"out": np.empty(plan.output_shape, "f4")}, TypeError, "out has the type"),
         ({"out": np.empty(plan.output_shape, order="F")}, ValueError, "contiguous"),
-        ({"workers": -2}, ValueError, "workers is -2"),
+        ({"workers": 0}, ValueError, "workers must not be zero"),
     ]:
         arguments = {"x": x} | (mistake if IS_LAST else {})
         assert_all_raise(kind, message, lambda arguments=arguments: plan(**arguments))
