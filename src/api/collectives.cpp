@@ -36,7 +36,7 @@ const NamedElement& read_type(loom_type type, const char* name) {
 }
 
 void require_zero(std::int32_t value, const char* name, const char* why) {
-  if (value != 0) fail(Status::invalid_argument, "{} is {}{}: leave it zero", name, value, why);
+  if (value != 0) fail(Status::invalid_argument, "{} is {}, but {}: leave it zero", name, value, why);
 }
 
 bool can_combine_in(Element output, Element input) {
@@ -47,7 +47,7 @@ bool can_combine_in(Element output, Element input) {
 }
 
 CollectiveProblem read_compaction(const loom_collective_problem& given, const NamedElement& input) {
-  require_zero(given.op, "op", ", but a compaction combines nothing");
+  require_zero(given.op, "op", "a compaction combines nothing");
   if (given.output_type != LOOM_TYPE_DEFAULT && given.output_type != given.input_type) {
     fail(Status::invalid_argument, "output_type is {}, but a compaction only moves its elements: give {}, or zero",
          read_type(given.output_type, "output_type").name, input.name);
@@ -62,12 +62,11 @@ CollectiveProblem read_compaction(const loom_collective_problem& given, const Na
 
 CollectiveProblem read_collective(const loom_collective_problem* problem) {
   const loom_collective_problem& given = read_struct(problem, "problem");
-  require_zero(given.reserved, "problem.reserved", "");
   read_choice(given.kind, LOOM_COLLECTIVE_COMPACT, "kind", "one of LOOM_COLLECTIVE_*");
   const NamedElement& input = read_type(given.input_type, "input_type");
   if (given.kind == LOOM_COLLECTIVE_COMPACT) return read_compaction(given, input);
 
-  require_zero(given.flag_type, "flag_type", ", but only a compaction has flags");
+  require_zero(given.flag_type, "flag_type", "only a compaction has flags");
   read_choice(given.op, LOOM_OPERATOR_MAX, "op", "one of LOOM_OPERATOR_*");
   Element output{input.element.kind == Element::flag ? Element::signed_integer : input.element.kind,
                  std::max(input.element.bytes, 4)};

@@ -120,7 +120,7 @@ loom_status loom_device_get_info(const loom_device* device, loom_device_info* in
     const runtime::DeviceInfo& known = device_of(device).info();
     const Limits& limits = known.limits;
     const bool is_gpu = limits.worker == TileWorker::work_group;
-    const std::size_t size = read_struct(info, "info").size;
+    const std::size_t size = read_size(info, "info");
     *info = {.size = size,
              .name = known.name.c_str(),
              .description = known.description.c_str(),

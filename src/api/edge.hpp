@@ -51,7 +51,6 @@ runtime::Submission read_submission(void* queue, loom_recording* recording, void
 // For a launch, or the points of a non-uniform transform.
 template <class Struct>
 cpu::ThreadLimit limit_threads(const Struct& given) {
-  if (given.reserved != 0) fail(Status::invalid_argument, "reserved is {}: leave it zero", given.reserved);
   if (given.max_threads < 0) {
     fail(Status::invalid_argument, "max_threads is {}: give a count, or zero for every core", given.max_threads);
   }
@@ -69,7 +68,7 @@ void read_list(Struct* items, std::int32_t count, const char* name, const char* 
     if (item->size != size) {
       fail(Status::invalid_argument, "{}.size is {}: set it to {}, as in {}[0]", label, item->size, size, item_name);
     }
-    read_choice(read_struct(item, label.c_str()).reserved, 0, label + ".reserved", "zero");
+    read_struct(item, label.c_str());
     read(*item, label);
   }
 }

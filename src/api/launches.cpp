@@ -66,7 +66,7 @@ void describe_array(const exec::CompiledPlan& compiled, Side side, std::int64_t 
   const Problem& problem = compiled.plan().problem;
   const std::int64_t count = compiled.batch_count(read_count(batch_count));
   const Format format = problem.format(side);
-  loom_array_info result{.size = read_struct(info, "info").size,
+  loom_array_info result{.size = read_size(info, "info"),
                          .rank = static_cast<std::int32_t>(problem.axes.size()),
                          .storage = plain(format.storage),
                          .layout = plain(format.layout),

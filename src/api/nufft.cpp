@@ -15,7 +15,6 @@ nufft::Problem read_nufft(const loom_nufft_problem* problem) {
   const std::optional<Layout> layout = read_layout(given.strength_layout, "strength_layout");
   if (layout == Layout::split)
     fail(Status::unsupported, "strength_layout is split: give interleaved or real strengths");
-  read_choice(given.reserved, 0, "reserved", "zero");
   nufft::Problem result{
       .type = given.type,
       .rank = given.rank,
@@ -136,7 +135,7 @@ loom_status loom_nufft_execute_adjoint(const loom_nufft* nufft, const void* inpu
 loom_status loom_nufft_get_info(const loom_nufft* nufft, loom_nufft_info* info) {
   return guarded([&] {
     const nufft::Prepared* prepared = require(nufft, "nufft").transform.points();
-    *info = {.size = read_struct(info, "info").size};
+    *info = {.size = read_size(info, "info")};
     if (prepared == nullptr) return;
     const nufft::Gridding& gridding = prepared->pipeline->method().points;
     const auto& [points, targets] = prepared->sorted;

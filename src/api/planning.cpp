@@ -39,7 +39,7 @@ Blob read_data(const void* data, std::uint64_t bytes) {
 }
 
 void describe_plan(const Problem& problem, const exec::Origin& origin, loom_plan_info* info) {
-  *info = {.size = read_struct(info, "info").size,
+  *info = {.size = read_size(info, "info"),
            .placement = problem.in_place ? LOOM_IN_PLACE : LOOM_OUT_OF_PLACE,
            .needs_filter = problem.round_trip && !problem.round_trip->filter_varies.empty() ? 1 : 0,
            .is_restored = origin.is_restored ? 1 : 0,

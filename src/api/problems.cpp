@@ -9,7 +9,7 @@ namespace {
 
 Window read_window(const loom_window& window, const std::string& name) {
   static_assert(static_cast<int>(Packing::in_full) == LOOM_PACKING_IN_FULL);
-  read_choice(window.reserved, 0, name + ".reserved", "zero");
+  check_reserved(window.reserved, name.c_str());
   const auto packing = read_choice(window.packing, LOOM_PACKING_IN_FULL, name + ".packing", "one of LOOM_PACKING_*");
   return {window.start, window.count, static_cast<Packing>(packing)};
 }
@@ -114,7 +114,6 @@ bool read_is_in_place(loom_placement placement) {
 
 Problem read_problem(const loom_problem* problem) {
   const loom_problem& given = read_struct(problem, "problem");
-  read_choice(given.reserved, 0, "problem.reserved", "zero");
   std::vector<Axis> axes = read_axes(given.axes, given.rank, "problem.axes");
   Problem result = read_common(given);
   result.axes = std::move(axes);

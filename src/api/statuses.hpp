@@ -33,9 +33,21 @@ std::int64_t read_bytes(std::uint64_t bytes, const char* name);
 // Throws unless a struct of `size` bytes has all the `known` bytes of this release, and leaves any later ones zero.
 void check_size(const void* bytes, std::size_t size, std::size_t known, const char* name);
 
+// Of a struct that the library is about to fill in.
+template <class Struct>
+std::size_t read_size(const Struct* pointer, const char* name) {
+  check_size(pointer, require(pointer, name).size, sizeof(Struct), name);
+  return pointer->size;
+}
+
+inline void check_reserved(std::int32_t reserved, const char* name) {
+  if (reserved != 0) fail(Status::invalid_argument, "{}.reserved is {}: leave it zero", name, reserved);
+}
+
 template <class Struct>
 const Struct& read_struct(const Struct* pointer, const char* name) {
-  check_size(pointer, require(pointer, name).size, sizeof(Struct), name);
+  read_size(pointer, name);
+  if constexpr (requires { pointer->reserved; }) check_reserved(pointer->reserved, name);
   return *pointer;
 }
 

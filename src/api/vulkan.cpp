@@ -17,7 +17,6 @@ loom_status loom_device_wrap_vulkan(const loom_vulkan_device* vulkan, loom_devic
     require(static_cast<const char*>(given.device), "vulkan.device");
     require(static_cast<const char*>(given.queue), "vulkan.queue");
     require(static_cast<const char*>(given.create_info), "vulkan.create_info");
-    if (given.reserved != 0) fail(Status::invalid_argument, "vulkan.reserved is {}: set it to zero", given.reserved);
     if ((given.lock_queue == nullptr) != (given.unlock_queue == nullptr)) {
       fail(Status::invalid_argument, "vulkan.{} is null, but its partner is set: pass both or neither",
            given.lock_queue == nullptr ? "lock_queue" : "unlock_queue");

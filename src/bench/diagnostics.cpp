@@ -62,7 +62,6 @@ std::vector<Shape> shapes_in(const loom_benchmark_options& given) {
 }
 
 Options options_of(const loom_benchmark_options& given) {
-  if (given.reserved != 0) fail(Status::invalid_argument, "options.reserved is {}: set it to zero", given.reserved);
   if (given.mib < 0) fail(Status::invalid_argument, "options.mib is {}: give a size, or zero", given.mib);
   Options options{.suites = choose_suites(names_in(given.suites), shapes_in(given)), .mib = given.mib, .peers = false};
   if (given.without_fp32 != 0) std::erase_if(options.precisions, std::not_fn(needs_fp64));

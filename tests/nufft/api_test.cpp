@@ -139,7 +139,7 @@ TEST(NufftApi, TheReservedFieldMustBeZero) {
   problem.modes[0] = 8;
   loom_nufft* nufft = nullptr;
   EXPECT_THAT(error_of([&] { loom::detail::check(loom_nufft_create(loom::Device("cpu").handle(), &problem, &nufft)); }),
-              StartsWith("invalid_argument: reserved is 1"));
+              StartsWith("invalid_argument: problem.reserved is 1"));
 }
 
 TEST(NufftApi, Type3RefusesAnEnormousGridWithItsSize) {

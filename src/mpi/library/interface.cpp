@@ -71,7 +71,6 @@ Request read_request(const loom_device* device, const loom_mpi_problem* given, c
 
 Launch read_launch(const loom_mpi_launch* pointer) {
   const loom_mpi_launch& given = api::read_struct(pointer, "launch");
-  if (given.reserved != 0) fail(Status::invalid_argument, "reserved is {}: leave it zero", given.reserved);
   api::read_bytes(given.input_offset, "input_offset");
   api::read_bytes(given.output_offset, "output_offset");
   api::read_bytes(given.scratch_offset, "scratch_offset");
