@@ -2,7 +2,7 @@
  *
  * Every function that can fail returns a status, and loom_last_error() then says why. Every function may be called
  * from any thread. A struct starts with its own size, so that later releases can add fields: zero it, set `size`, and
- * fill in what you need. Zero is each field's default. */
+ * fill in what you need. Zero is each field's default. The few structs without a `size` will never change. */
 #ifndef LOOMFFT_H
 #define LOOMFFT_H
 
@@ -91,10 +91,10 @@ LOOM_API loom_status loom_device_wrap_opencl(void* queue, loom_device** device);
 /* Works on the device of this MTLCommandQueue, which it retains as its own queue. */
 LOOM_API loom_status loom_device_wrap_metal(void* queue, loom_device** device);
 
+/* loomfft_vulkan.h has loom_device_wrap_vulkan. */
+
 /* Another handle for the same device, to be released by itself. */
 LOOM_API loom_status loom_device_share(const loom_device* device, loom_device** shared);
-
-/* loomfft_vulkan.h has loom_device_wrap_vulkan. */
 
 LOOM_API loom_status loom_device_get_info(const loom_device* device, loom_device_info* info);
 

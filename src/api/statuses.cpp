@@ -4,9 +4,27 @@
 #include <new>
 
 #include "loomfft.hpp"
+#include "loomfft_diagnostics.h"
+#include "loomfft_emit.h"
+#include "loomfft_nufft.h"
+#include "loomfft_planning.h"
 
 namespace loomfft::api {
 namespace {
+
+// Programs are compiled with these sizes, and check_size refuses any that is less than the library's. So before one
+// grows, read_struct must give a zero-filled copy of a shorter struct, and nothing may be written beyond read_size.
+static_assert(sizeof(loom_device_info) == 80 && sizeof(loom_vulkan_device) == 104);
+static_assert(sizeof(loom_axis) == 88 && sizeof(loom_extra_array) == 48 && sizeof(loom_expressions) == 56);
+static_assert(sizeof(loom_problem) == 80 && sizeof(loom_array_info) == 168 && sizeof(loom_launch) == 208);
+static_assert(sizeof(loom_convolution_axis) == 64 && sizeof(loom_convolution_problem) == 96);
+static_assert(sizeof(loom_nufft_problem) == 104 && sizeof(loom_nufft_points) == 232 && sizeof(loom_nufft_info) == 80);
+static_assert(sizeof(loom_planning) == 40 && sizeof(loom_plan_info) == 40);
+static_assert(sizeof(loom_collective_problem) == 32 && sizeof(loom_collective_arguments) == 176);
+static_assert(sizeof(loom_fft_header) == 48 && sizeof(loom_collectives_header) == 40);
+static_assert(sizeof(loom_selftest_options) == 72 && sizeof(loom_benchmark_options) == 64);
+// These have no `size`, so they can never grow.
+static_assert(sizeof(loom_window) == 24 && sizeof(loom_operand) == 24 && sizeof(loom_coordinates) == 32);
 
 loom_status report(loom_status status, const char* message) noexcept {
   loom_set_last_error(message);

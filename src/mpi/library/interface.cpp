@@ -21,6 +21,9 @@ namespace {
 using api::guarded;
 using api::require;
 
+// api/statuses.cpp says what must happen before one of the first two grows. The third never can.
+static_assert(sizeof(loom_mpi_problem) == 72 && sizeof(loom_mpi_launch) == 96 && sizeof(loom_mpi_box) == 256);
+
 Shape read_shape(const std::int64_t* numbers, std::int32_t axis_count, const char* name) {
   check_axis_count(axis_count);
   return {&require(numbers, name), numbers + axis_count};
