@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "api/handles.hpp"
-#include "api/problems.hpp"
 #include "cli/arguments.hpp"
 #include "cli/cache.hpp"
 #include "cli/commands.hpp"
@@ -11,6 +10,7 @@
 #include "cli/stored.hpp"
 #include "core/error.hpp"
 #include "store/planning.hpp"
+#include "store/public_terms.hpp"
 
 namespace loomfft::cli {
 namespace {
@@ -23,8 +23,8 @@ loom::Precision precision_for(Storage storage) {
 }
 
 Outline outline_of(const Stored& array) {
-  return {array.shape, static_cast<loom::Storage>(api::plain(array.format.storage)),
-          static_cast<loom::Layout>(api::plain(array.format.layout)), array.fortran_order};
+  return {array.shape, store::to_public(array.format.storage), store::to_public(array.format.layout),
+          array.fortran_order};
 }
 
 // The files that a command reads, in formats that its device takes.
@@ -75,9 +75,7 @@ struct Files {
 template <class Plan>
 Stored result_of(const Plan& plan, Files files, bool in_place = false) {
   const loom::ArrayInfo info = plan.output_info();
-  Stored output{{static_cast<Storage>(static_cast<int>(info.storage) - 1),
-                 static_cast<Layout>(static_cast<int>(info.layout) - 1)},
-                info.shape};
+  Stored output{{store::from_public(info.storage), store::from_public(info.layout)}, info.shape};
   if (std::ranges::count(info.shape, 0) > 0) return output;
 
   const bool input_is_split = files.input.format.layout == Layout::split;

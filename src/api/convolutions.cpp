@@ -113,12 +113,12 @@ loom_status loom_convolution_axes_set_row_major(loom_convolution_axis* axes, int
       }
       axis.padded_extent = axis.input_extent;
     }
-    std::size_t i = 0;
-    read_list(axes, rank, "axes", "axes", [&](loom_convolution_axis& axis, const std::string& /*name*/) {
+    for (int i = 0; i < rank; ++i) {
+      loom_convolution_axis& axis = store::item_of(axes, i);
       axis.input_stride = row_major_stride(strided(given, Side::input), i);
       axis.filter_stride = row_major_stride(strided_filter(given), i);
-      axis.output_stride = row_major_stride(strided(given, Side::output), i++);
-    });
+      axis.output_stride = row_major_stride(strided(given, Side::output), i);
+    }
   });
 }
 

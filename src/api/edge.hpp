@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <type_traits>
 
 #include "api/statuses.hpp"
 #include "core/cache.hpp"
@@ -14,6 +13,7 @@
 #include "exec/compiled_convolution.hpp"
 #include "loomfft.h"
 #include "runtime/recording.hpp"
+#include "store/public_terms.hpp"
 
 namespace loom {
 struct Planning;
@@ -57,19 +57,17 @@ cpu::ThreadLimit limit_threads(const Struct& given) {
   return cpu::ThreadLimit(given.max_threads);
 }
 
-// Calls `read(item, its name)` for each struct of a list. They are as far apart as the first one's size says.
+// Calls `read(item, its name)` for each struct of a list.
 template <class Struct, class Read>
-void read_list(Struct* items, std::int32_t count, const char* name, const char* item_name, const Read& read) {
-  using Byte = std::conditional_t<std::is_const_v<Struct>, const char, char>;
+void read_list(const Struct* items, std::int32_t count, const char* name, const char* item_name, const Read& read) {
   const std::size_t size = count > 0 ? require(items, name).size : 0;
   for (int i = 0; i < count; ++i) {
     const std::string label = fmt::format("{}[{}]", item_name, i);
-    auto* item = reinterpret_cast<Struct*>(reinterpret_cast<Byte*>(items) + i * size);
-    if (item->size != size) {
-      fail(Status::invalid_argument, "{}.size is {}: set it to {}, as in {}[0]", label, item->size, size, item_name);
+    const Struct& item = store::item_of(items, i);
+    if (item.size != size) {
+      fail(Status::invalid_argument, "{}.size is {}: set it to {}, as in {}[0]", label, item.size, size, item_name);
     }
-    read_struct(item, label.c_str());
-    read(*item, label);
+    read(read_struct(&item, label.c_str()), label);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <array>
 #include <utility>
 
-#include "api/problems.hpp"
 #include "core/footprint.hpp"
 #include "core/numbers.hpp"
 
@@ -68,8 +67,8 @@ void describe_array(const exec::CompiledPlan& compiled, Side side, std::int64_t 
   const Format format = problem.format(side);
   loom_array_info result{.size = read_size(info, "info"),
                          .rank = static_cast<std::int32_t>(problem.axes.size()),
-                         .storage = plain(format.storage),
-                         .layout = plain(format.layout),
+                         .storage = static_cast<loom_storage>(store::to_public(format.storage)),
+                         .layout = static_cast<loom_layout>(store::to_public(format.layout)),
                          .element_bytes = format.element_bytes()};
   for (std::size_t i = 0; i < problem.axes.size(); ++i) result.shape[i] = problem.extent(side, i);
   if (problem.counted()) result.shape[0] = count;

@@ -96,12 +96,12 @@ std::vector<Axis> read_axes(const loom_axis* axes, std::int32_t rank, const char
 
 std::optional<Storage> read_storage(loom_storage storage, const std::string& name) {
   if (read_choice(storage, LOOM_STORAGE_INT16, name, "one of LOOM_STORAGE_*") == LOOM_STORAGE_DEFAULT) return {};
-  return static_cast<Storage>(storage - 1);
+  return store::from_public(loom::Storage{storage});
 }
 
 std::optional<Layout> read_layout(loom_layout layout, const std::string& name) {
   if (read_choice(layout, LOOM_LAYOUT_SPLIT, name, "one of LOOM_LAYOUT_*") == LOOM_LAYOUT_DEFAULT) return {};
-  return static_cast<Layout>(layout - 1);
+  return store::from_public(loom::Layout{layout});
 }
 
 bool read_is_inverse(loom_direction direction) {

@@ -28,9 +28,4 @@ Problem read_common(const Given& given) {
   return result;
 }
 
-// The C interface's numbers are those of the enums, after a default of zero.
-constexpr loom_storage plain(Storage storage) { return static_cast<loom_storage>(storage) + 1; }
-constexpr loom_layout plain(Layout layout) { return static_cast<loom_layout>(layout) + 1; }
-static_assert(plain(Storage::int16) == LOOM_STORAGE_INT16 && plain(Layout::split) == LOOM_LAYOUT_SPLIT);
-
 }  // namespace loomfft::api

@@ -60,7 +60,7 @@ loom_status loom_axes_set_row_major(loom_axis* axes, int32_t rank, loom_directio
     std::uint64_t input_stride = 1;
     std::uint64_t output_stride = 1;
     for (int i = rank - 1; i >= 0; --i) {
-      auto& axis = *reinterpret_cast<loom_axis*>(reinterpret_cast<char*>(axes) + i * axes->size);
+      loom_axis& axis = store::item_of(axes, i);
       axis.input_stride = static_cast<std::int64_t>(input_stride);
       axis.output_stride = static_cast<std::int64_t>(output_stride);
       input_stride *= room(problem, Side::input, i);

@@ -12,6 +12,7 @@
 #include <filesystem>
 
 #include "bench/own_fused.hpp"
+#include "store/public_terms.hpp"
 
 namespace loomfft::bench {
 namespace {
@@ -93,7 +94,7 @@ std::unique_ptr<Library> load_peer(const std::string& name, const loom::Device& 
 }  // namespace
 
 loom::Problem problem_of(const Job& job) {
-  const loom::Storage storage = public_storage(job.numbers.storage);
+  const loom::Storage storage = store::to_public(job.numbers.storage);
   loom::Problem problem{.precision = static_cast<loom::Precision>(job.numbers.precision),
                         .direction = job.kind == Kind::c2r ? loom::Direction::inverse : loom::Direction::forward,
                         .scaling = loom::Scaling::none,

@@ -12,11 +12,6 @@ namespace loomfft::bench {
 
 using Libraries = std::vector<std::unique_ptr<Library>>;
 
-// The public enumeration is in the same order, after the default.
-inline loom::Storage public_storage(Storage storage) {
-  return static_cast<loom::Storage>(LOOM_STORAGE_FP16 + static_cast<int>(storage));
-}
-
 // Makes the launches of one of loomfft's plans.
 class Launcher {
  public:

@@ -5,16 +5,17 @@
 
 #include "bench/libraries.hpp"
 #include "loomfft_convolution.hpp"
+#include "store/public_terms.hpp"
 
 namespace loomfft::bench {
 namespace {
 
 loom::ConvolutionProblem problem_of(const ConvolutionJob& job, loom::Placement placement) {
-  const auto layout = job.is_real() ? loom::Layout::real : loom::Layout::interleaved;
+  const loom::Layout layout = store::to_public(job.format.layout);
   loom::ConvolutionProblem problem{.mode = static_cast<loom::Mode>(job.mode),
                                    .placement = placement,
-                                   .input_storage = public_storage(job.format.storage),
-                                   .output_storage = public_storage(job.format.storage),
+                                   .input_storage = store::to_public(job.format.storage),
+                                   .output_storage = store::to_public(job.format.storage),
                                    .input_layout = layout,
                                    .filter_layout = layout};
   const Shape filter_room = job.filters().room;

@@ -1,6 +1,7 @@
 #include "store/statements.hpp"
 
 #include "store/json.hpp"
+#include "store/public_terms.hpp"
 
 namespace loomfft::store {
 
@@ -119,18 +120,12 @@ inline constexpr auto listing<loom::NufftProblem> = std::tuple{
 
 namespace {
 
-// A list's structs are as far apart as the first one's size says.
-template <class Struct>
-const Struct& item(const Struct* items, std::size_t i) {
-  return *reinterpret_cast<const Struct*>(reinterpret_cast<const char*>(items) + i * items->size);
-}
-
 loom::Expressions copy_of(const loom_expressions* given) {
   if (given == nullptr) return {};
   const auto text = [](const char* pointer) { return pointer != nullptr ? pointer : ""; };
   loom::Expressions result{text(given->load), text(given->store), text(given->between)};
   for (int i = 0; i < given->array_count; ++i) {
-    const loom_extra_array& array = item(given->arrays, i);
+    const loom_extra_array& array = item_of(given->arrays, i);
     result.arrays.push_back({array.name,
                              {array.shape, array.shape + array.rank},
                              {array.strides, array.strides + (array.strides != nullptr ? array.rank : 0)},
@@ -156,10 +151,9 @@ Stated common_part(const Given& given) {
   return stated;
 }
 
-// The public enums are in the same order, after their default.
 void spell_out(const Format& format, loom::Storage& storage, loom::Layout& layout) {
-  storage = loom::Storage{static_cast<int>(format.storage) + 1};
-  layout = loom::Layout{static_cast<int>(format.layout) + 1};
+  storage = to_public(format.storage);
+  layout = to_public(format.layout);
 }
 
 template <class Stated>
@@ -189,7 +183,7 @@ void read_checked(std::string_view text, Stated& problem) {
 PlanRequest request_for(const loom_problem& given, Problem wanted) {
   auto stated = common_part<loom::Problem>(given);
   for (int i = 0; i < given.rank; ++i) {
-    const loom_axis& axis = item(given.axes, i);
+    const loom_axis& axis = item_of(given.axes, i);
     stated.axes.push_back({axis.extent, axis.input_stride, axis.output_stride, loom::AxisKind{axis.kind},
                            copy_of(axis.input_window), copy_of(axis.output_window)});
   }
@@ -203,7 +197,7 @@ PlanRequest request_for(const loom_problem& given, Problem wanted) {
 ConvolutionRequest request_for(const loom_convolution_problem& given, Convolution wanted) {
   auto stated = common_part<loom::ConvolutionProblem>(given);
   for (int i = 0; i < given.rank; ++i) {
-    const loom_convolution_axis& axis = item(given.axes, i);
+    const loom_convolution_axis& axis = item_of(given.axes, i);
     stated.axes.push_back({axis.input_extent, axis.filter_extent, axis.input_stride, axis.filter_stride,
                            axis.output_stride, wanted.axes[i].padded_extent, loom::AxisKind{axis.kind}});
   }
