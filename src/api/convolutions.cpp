@@ -27,15 +27,6 @@ struct Filtered {
   }
 };
 
-std::shared_ptr<const exec::CompiledConvolution> find_or_compile(OpenDevice& open,
-                                                                 const store::ConvolutionRequest& request) {
-  const auto compile = [&] { return making_room(open, [&] { return open.planning->compile(request); }); };
-  const auto table_bytes = [](const exec::CompiledConvolution& compiled) {
-    return compiled.round_trip().table_bytes() + (compiled.filter() != nullptr ? compiled.filter()->table_bytes() : 0);
-  };
-  return open.convolutions.get(request.wanted, compile, table_bytes);
-}
-
 namespace {
 
 std::shared_ptr<const Filtered> with_room_for_filter(OpenDevice& open,

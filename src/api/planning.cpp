@@ -1,4 +1,4 @@
-// The C interface to the cache folder, to tuning, and to kernels as bytes.
+// Where an open device gets its plans, and the C interface to the cache folder, to tuning, and to kernels as bytes.
 #include "api/planning.hpp"
 
 #include <cstdlib>
@@ -21,6 +21,20 @@ OpenDevice::OpenDevice(const std::shared_ptr<runtime::Device>& opened) : OpenDev
 
 OpenDevice::OpenDevice(const std::shared_ptr<runtime::Device>& opened, const loom::Planning& options)
     : device(opened), planning(std::make_shared<store::Planning>(opened, options)) {}
+
+std::shared_ptr<const exec::CompiledPlan> find_or_compile(OpenDevice& open, const store::PlanRequest& request) {
+  const auto compile = [&] { return making_room(open, [&] { return open.planning->compile(request); }); };
+  return open.plans.get(request.wanted, compile, std::mem_fn(&exec::CompiledPlan::table_bytes));
+}
+
+std::shared_ptr<const exec::CompiledConvolution> find_or_compile(OpenDevice& open,
+                                                                 const store::ConvolutionRequest& request) {
+  const auto compile = [&] { return making_room(open, [&] { return open.planning->compile(request); }); };
+  const auto table_bytes = [](const exec::CompiledConvolution& compiled) {
+    return compiled.round_trip().table_bytes() + (compiled.filter() != nullptr ? compiled.filter()->table_bytes() : 0);
+  };
+  return open.convolutions.get(request.wanted, compile, table_bytes);
+}
 
 loom_status export_bytes(void** data, std::uint64_t* bytes, const std::function<std::string()>& write) {
   return guarded([&] {

@@ -6,6 +6,7 @@
 
 namespace loomfft::api {
 
+// From the plans that the device keeps in memory, or else by its store::Planning.
 std::shared_ptr<const exec::CompiledPlan> find_or_compile(OpenDevice& open, const store::PlanRequest& request);
 std::shared_ptr<const exec::CompiledConvolution> find_or_compile(OpenDevice& open,
                                                                  const store::ConvolutionRequest& request);

@@ -15,11 +15,6 @@ struct loom_plan {  // NOLINT(readability-identifier-naming)
   LazyText source{};
 };
 
-std::shared_ptr<const exec::CompiledPlan> api::find_or_compile(OpenDevice& open, const store::PlanRequest& request) {
-  const auto compile = [&] { return making_room(open, [&] { return open.planning->compile(request); }); };
-  return open.plans.get(request.wanted, compile, std::mem_fn(&exec::CompiledPlan::table_bytes));
-}
-
 loom_status loom_plan_create(loom_device* device, const loom_problem* problem, loom_plan** plan) {
   return guarded([&] {
     require(plan, "plan") = nullptr;

@@ -1,33 +1,14 @@
 // Sorts points, and spreads from them to a grid or interpolates back. There are two kinds for GPUs and one for the CPU.
 #pragma once
 
-#include <functional>
 #include <limits>
 #include <memory>
 #include <string>
 
-#include "exec/compiled_plan.hpp"
-#include "loomfft.hpp"
 #include "nufft/gridding.hpp"
+#include "nufft/workshop.hpp"
 
 namespace loomfft::nufft {
-
-// Where plans and kernels come from, so that they are cached as all others are.
-struct Workshop {
-  std::shared_ptr<runtime::Device> device;
-  std::function<std::shared_ptr<const exec::CompiledPlan>(const loom::Problem&)> plan;
-  runtime::Compile compile;
-
-  [[nodiscard]] bool is_gpu() const { return device->info().limits.worker == TileWorker::work_group; }
-  // Throws Unsuited.
-  [[nodiscard]] std::shared_ptr<const runtime::Kernel> suited(const ir::Kernel& code, const Limits& limits) const;
-};
-
-// Is thrown if the driver cannot run a kernel as it is, with the limits to try again with.
-struct Unsuited : std::exception {
-  explicit Unsuited(const Limits& allowed) : limits(allowed) {}
-  Limits limits;
-};
 
 // The caller's points, whose memory has been checked. Strides count reals.
 struct Coordinates {

@@ -244,13 +244,6 @@ class PatchGridder final : public Gridder {
 
 }  // namespace
 
-std::shared_ptr<const runtime::Kernel> Workshop::suited(const ir::Kernel& code, const Limits& limits) const {
-  KernelPointer kernel = compile(code);
-  const auto& gpu = static_cast<const runtime::Gpu&>(*device);
-  if (const auto allowed = runtime::limits_that_suit(gpu, *kernel, code.threads, limits)) throw Unsuited(*allowed);
-  return kernel;
-}
-
 std::unique_ptr<const Gridder> patch_gridder(const Workshop& workshop, const Gridding& gridding, const Limits& limits) {
   return std::make_unique<PatchGridder>(workshop, gridding, limits);
 }
