@@ -1,43 +1,14 @@
 // The Gridder of the CPU. Points are sorted by box, and threads take runs of them one after the other.
 #include <algorithm>
 #include <atomic>
-#include <cmath>
-#include <complex>
 #include <mutex>
-#include <numbers>
 
 #include "cpu/threads.hpp"
 #include "nufft/box.hpp"
-#include "nufft/gridder.hpp"
+#include "nufft/box_points.hpp"
 
 namespace loomfft::nufft {
 namespace {
-
-// A box's sides. Each has `bin` first cells of points, and the rest of their width.
-struct Boxes {
-  explicit Boxes(const Gridding& gridding) {
-    static constexpr std::array<std::array<int, most_axes>, most_axes> usual{{{0, 0, 10}, {0, 5, 5}, {5, 4, 4}}};
-    bin_bits = usual[gridding.rank - 1];
-    for (int side = 0; side < most_axes; ++side) {
-      const int axis = side - most_axes + gridding.rank;
-      extents[side] = axis < 0 ? 1 : gridding.extents[axis];
-      widths[side] = axis < 0 ? 1 : gridding.bell.width;
-      bins[side] = std::min<std::int64_t>(1 << bin_bits[side], extents[side]);
-      sizes[side] = bins[side] + widths[side] - 1;
-      counts[side] = ceil_div(extents[side], bins[side]);
-    }
-  }
-
-  std::array<int, most_axes> bin_bits;
-  Extents extents;
-  Extents widths;
-  Extents bins;
-  Extents sizes;
-  Extents counts;
-};
-
-// Enough points to pay for clearing and adding their box, and few enough that clustered ones keep all threads busy.
-constexpr std::int64_t longest_run = 1 << 13;
 
 template <class Real>
 class CpuGridder final : public Gridder {
@@ -45,14 +16,12 @@ class CpuGridder final : public Gridder {
   explicit CpuGridder(const Gridding& gridding)
       : gridding_(gridding),
         boxes_(gridding),
+        point_bytes_(BoxPoint::bytes(gridding)),
         vectors_(static_cast<int>(std::min<std::int64_t>(gridding.batch, box_vectors))),
         loops_(box_loops<Real>()),
         shape_(shape_of(Prolate(gridding.bell).taps(gridding.precision))) {}
 
-  [[nodiscard]] std::int64_t sorted_bytes(std::int64_t points) const override {
-    return points *
-           static_cast<std::int64_t>(sizeof(Point) + sizeof(Real) * (gridding_.rank + (gridding_.has_phases ? 2 : 0)));
-  }
+  [[nodiscard]] std::int64_t sorted_bytes(std::int64_t points) const override { return points * point_bytes_; }
   [[nodiscard]] std::int64_t scratch_bytes(std::int64_t /*points*/) const override {
     return (cpu::core_count() * vectors_ * shape_.vector_stride + most_lanes) * gridding_.real_bytes();
   }
@@ -61,39 +30,8 @@ class CpuGridder final : public Gridder {
                        gridding_.is_reproducible ? "in order" : "under locks");
   }
 
-  // A counting sort, which keeps the order of equals whatever the number of threads. Within a box, points go by plane.
   void sort(const Coordinates& points, const AxisMaps& maps, Sorted& sorted, void* /*queue*/) const override {
-    const std::int64_t planes = boxes_.bins[0];
-    const std::int64_t keys = product(boxes_.counts) * planes;
-    const std::int64_t slices =
-        std::clamp<std::int64_t>(points.count / std::max(keys, longest_run), 1, cpu::core_count());
-    const std::int64_t slice = ceil_div(points.count, slices);
-    std::vector<std::int32_t> starts(slices * keys);
-    const Placer placer(*this, points, maps);
-    cpu::parallel_for(points.count, slice, [&](std::int64_t begin, std::int64_t end) {
-      std::int32_t* counts = &starts[begin / slice * keys];
-      for (std::int64_t point = begin; point < end; ++point) ++counts[placer.place(point).key];
-    });
-    std::int32_t total = 0;
-    for (std::int64_t box = 0; box < keys / planes; ++box) {
-      const std::int64_t begin = total;
-      for (std::int64_t key = box * planes; key < (box + 1) * planes; ++key) {
-        for (std::int64_t i = 0; i < slices; ++i) total += std::exchange(starts[i * keys + key], total);
-      }
-      const std::int64_t runs = ceil_div(total - begin, longest_run);
-      for (std::int64_t i = 0; i < runs; ++i) {
-        sorted.runs.push_back({begin + (total - begin) * i / runs, begin + (total - begin) * (i + 1) / runs, box});
-      }
-    }
-    cpu::parallel_for(points.count, slice, [&](std::int64_t begin, std::int64_t end) {
-      std::int32_t* next = &starts[begin / slice * keys];
-      for (std::int64_t point = begin; point < end; ++point) {
-        const Place place = placer.place(point);
-        Point& record = point_at(sorted, next[place.key]++) = place.point;
-        std::copy_n(place.offsets.end() - gridding_.rank, gridding_.rank, reals_of(record));
-        if (gridding_.has_phases) std::ranges::copy(placer.factor(point), reals_of(record) + gridding_.rank);
-      }
-    });
+    sort_by_box(gridding_, points, maps, sorted);
   }
 
   void spread(runtime::Commands& /*commands*/, const Sorted& sorted, const Vectors& vectors) const override {
@@ -140,69 +78,6 @@ class CpuGridder final : public Gridder {
   }
 
  private:
-  // Its offsets follow it, and then its factor.
-  struct Point {
-    std::int32_t number;
-    std::uint8_t plane;
-    std::uint8_t row;
-    std::uint16_t cell;
-  };
-  struct Place {
-    std::int64_t key;
-    Point point;
-    std::array<Real, most_axes> offsets;
-  };
-
-  class Placer {
-   public:
-    Placer(const CpuGridder& gridder, const Coordinates& points, const AxisMaps& maps)
-        : gridding_(gridder.gridding_), boxes_(gridder.boxes_), points_(points), maps_(maps) {
-      for (int axis = 0; axis < gridding_.rank; ++axis) leads_[axis] = gridding_.lead(axis);
-      if (gridding_.corrected) corrections_ = Prolate(*gridding_.corrected).corrections(gridding_.precision);
-    }
-
-    [[nodiscard]] Place place(std::int64_t point) const {
-      Place place{};
-      std::array<std::uint32_t, most_axes> starts{};
-      for (int axis = 0, side = most_axes - gridding_.rank; side < most_axes; ++axis, ++side) {
-        const Turn turn = maps_[axis].place(points_.on_host(gridding_.precision, axis, point)) + leads_[axis];
-        const Turn cells = static_cast<std::uint64_t>(boxes_.extents[side]);
-        const Turn scaled = (turn >> 64) * cells + (static_cast<std::uint64_t>(turn) * cells >> 64);
-        const auto cell = static_cast<std::uint32_t>(scaled >> 64);
-        const int bits = boxes_.bin_bits[side];
-        place.offsets[side] = static_cast<Real>(2 * centred((scaled << 64) + half_turn));
-        place.key = place.key * boxes_.counts[side] + (cell >> bits);
-        starts[side] = cell & ((1U << bits) - 1);
-      }
-      place.key = place.key * boxes_.bins[0] + starts[0];
-      place.point = {static_cast<std::int32_t>(point), static_cast<std::uint8_t>(starts[0]),
-                     static_cast<std::uint8_t>(starts[1]), static_cast<std::uint16_t>(starts[2])};
-      return place;
-    }
-
-    [[nodiscard]] std::array<Real, 2> factor(std::int64_t point) const {
-      Turn phase = 0;
-      double size = 1;
-      for (int axis = 0; axis < gridding_.rank; ++axis) {
-        const double x = points_.on_host(gridding_.precision, axis, point);
-        phase += maps_[axis].phase(x);
-        if (!gridding_.corrected) continue;
-        const double frequency = centred(maps_[axis].place(x)) * gridding_.corrected->upsampling;
-        size *= value_at(corrections_, 8 * frequency * frequency - 1);
-      }
-      const std::complex<Real> factor(std::polar(size, 2 * std::numbers::pi * centred(phase)));
-      return {factor.real(), factor.imag()};
-    }
-
-   private:
-    const Gridding& gridding_;
-    const Boxes& boxes_;
-    const Coordinates& points_;
-    const AxisMaps& maps_;
-    std::array<Turn, most_axes> leads_{};
-    Polynomial corrections_;
-  };
-
   // A run of points, for some of the vectors.
   struct Task {
     std::int64_t number;
@@ -230,9 +105,8 @@ class CpuGridder final : public Gridder {
   }
 
   static Real* reals_at(runtime::Address address) { return reinterpret_cast<Real*>(pointer_to(address)); }
-  static Real* reals_of(Point& point) { return reinterpret_cast<Real*>(&point + 1); }
-  [[nodiscard]] Point& point_at(const Sorted& sorted, std::int64_t index) const {
-    return *reinterpret_cast<Point*>(pointer_to(sorted.memory.address(sorted_bytes(index))));
+  [[nodiscard]] BoxPoint& point_at(const Sorted& sorted, std::int64_t index) const {
+    return BoxPoint::at(sorted, index * point_bytes_);
   }
   [[nodiscard]] std::int64_t grid_reals() const { return gridding_.cells() * gridding_.parts(); }
   [[nodiscard]] int value_reals() const { return gridding_.has_real_values ? 1 : 2; }
@@ -264,12 +138,12 @@ class CpuGridder final : public Gridder {
     for (std::int64_t first = task.run.begin; first < task.run.end; first += block_points) {
       block.points = static_cast<int>(std::min<std::int64_t>(block_points, task.run.end - first));
       for (int i = 0; i < block.points; ++i) {
-        Point& point = point_at(sorted, first + i);
+        BoxPoint& point = point_at(sorted, first + i);
         block.starts[i] = {point.plane, point.row, point.cell};
         for (int axis = 0; axis < gridding_.rank; ++axis)
-          block.offsets[most_axes - gridding_.rank + axis][i] = reals_of(point)[axis];
+          block.offsets[most_axes - gridding_.rank + axis][i] = point.reals<Real>()[axis];
         // The next block's values lie anywhere.
-        const Point& later = point_at(sorted, std::min(first + i + block_points, sorted.count - 1));
+        const BoxPoint& later = point_at(sorted, std::min(first + i + block_points, sorted.count - 1));
         __builtin_prefetch(task.values + std::int64_t{later.number} * value_reals(), 0, 2);
       }
       work(block, first);
@@ -279,10 +153,10 @@ class CpuGridder final : public Gridder {
   void load_values(const Sorted& sorted, const Task& task, std::int64_t first, Block<Real>& block) const {
     for (int vector = 0; vector < block.vectors; ++vector) {
       for (int i = 0; i < block.points; ++i) {
-        Point& point = point_at(sorted, first + i);
+        BoxPoint& point = point_at(sorted, first + i);
         const Real* value = task.values + (vector * sorted.count + point.number) * value_reals();
         auto& [x, y] = block.values[vector][i] = {value[0], gridding_.has_real_values ? 0 : value[1]};
-        const Real* factor = reals_of(point) + gridding_.rank;
+        const Real* factor = point.reals<Real>() + gridding_.rank;
         if (gridding_.has_phases)
           block.values[vector][i] = {x * factor[0] + y * factor[1], y * factor[0] - x * factor[1]};
       }
@@ -292,9 +166,9 @@ class CpuGridder final : public Gridder {
   void store_values(const Sorted& sorted, const Task& task, std::int64_t first, const Block<Real>& block) const {
     for (int vector = 0; vector < block.vectors; ++vector) {
       for (int i = 0; i < block.points; ++i) {
-        Point& point = point_at(sorted, first + i);
+        BoxPoint& point = point_at(sorted, first + i);
         auto [x, y] = block.values[vector][i];
-        const Real* factor = reals_of(point) + gridding_.rank;
+        const Real* factor = point.reals<Real>() + gridding_.rank;
         if (gridding_.has_phases)
           std::tie(x, y) = std::pair(x * factor[0] - y * factor[1], y * factor[0] + x * factor[1]);
         Real* value = task.values + (vector * sorted.count + point.number) * value_reals();
@@ -334,6 +208,7 @@ class CpuGridder final : public Gridder {
 
   Gridding gridding_;
   Boxes boxes_;
+  std::int64_t point_bytes_;
   int vectors_;
   BoxLoops<Real> loops_;
   BoxShape<Real> shape_;
