@@ -97,53 +97,48 @@ Timing best_of(const Ways& ways, bool is_peer, Stand& stand) {
 
 }  // namespace
 
-FusedCases::FusedCases(const loom::Device& device, const Libraries& libraries, std::span<Case> cases)
-    : device_(api::device_behind(device.handle())), cases_(cases), prepared_(cases.size()) {
+FusedCase::FusedCase(const loom::Device& device, const Libraries& libraries, Case& item)
+    : device_(api::device_behind(device.handle())), item_(item) {
   std::vector<std::function<void()>> tasks;
   const auto add_plan = [&](Timing& timing, const std::function<void()>& plan) {
     tasks.emplace_back([&timing, plan] { attempt(timing, [&] { timing.plan_seconds = seconds_taken(plan); }); });
   };
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    Case& item = cases[i];
-    Prepared& prepared = prepared_[i];
-    item.timings.assign(libraries.size(), {.failure = "it has no expressions", .declined = true});
-    prepared.ways.resize(libraries.size());
-    if (const auto* window = std::get_if<WindowJob>(&item.job)) {
-      tasks.emplace_back([&prepared, window] { prepared.specimen.emplace(*window); });
-      add_plan(item.timings.front() = {}, [&, window] {
-        prepared.ways.front().push_back(plan_own_window(device, *window));
-        prepared.plain.push_back(libraries.front()->plan(window->plain));
-      });
-      continue;
-    }
-    const auto& job = std::get<ConvolutionJob>(item.job);
-    tasks.emplace_back([&] { prepared.specimen.emplace(job); });
+  item.timings.assign(libraries.size(), {.failure = "it has no expressions", .declined = true});
+  prepared_.ways.resize(libraries.size());
+  if (const auto* window = std::get_if<WindowJob>(&item.job)) {
+    tasks.emplace_back([this, window] { prepared_.specimen.emplace(*window); });
+    add_plan(item.timings.front() = {}, [&, window] {
+      prepared_.ways.front().push_back(plan_own_window(device, *window));
+      prepared_.plain.push_back(libraries.front()->plan(window->plain));
+    });
+  } else {
+    const ConvolutionJob* job = &std::get<ConvolutionJob>(item.job);
+    tasks.emplace_back([this, job] { prepared_.specimen.emplace(*job); });
     for (std::size_t j = 0; j < libraries.size(); ++j) {
-      const std::string objection = libraries[j]->objection_to_convolution(job);
+      const std::string objection = libraries[j]->objection_to_convolution(*job);
       item.timings[j] = {.failure = objection, .declined = !objection.empty()};
-      add_plan(item.timings[j], [&, j] { prepared.ways[j] = libraries[j]->plan_convolution(job); });
+      add_plan(item.timings[j], [&, j, job] { prepared_.ways[j] = libraries[j]->plan_convolution(*job); });
     }
   }
   check::parallel_for(std::ssize(tasks), [&](std::int64_t i) { tasks[i](); });
 }
 
-void FusedCases::measure(std::size_t number, Rig& rig) {
-  Case& item = cases_[number];
-  const Prepared prepared = std::move(prepared_[number]);
-  Stand stand(device_, item, prepared.specimen.value(), rig);
-  for (std::size_t j = 0; j < item.timings.size(); ++j) {
-    Timing& timing = item.timings[j];
+void FusedCase::measure(Rig& rig) {
+  const Prepared prepared = std::move(prepared_);
+  Stand stand(device_, item_, prepared.specimen.value(), rig);
+  for (std::size_t j = 0; j < item_.timings.size(); ++j) {
+    Timing& timing = item_.timings[j];
     if (!timing.failure.empty()) continue;
     const double plan_seconds = timing.plan_seconds;
     timing = best_of(prepared.ways[j], j > 0, stand);
     timing.plan_seconds = plan_seconds;
   }
-  if (const auto* window = std::get_if<WindowJob>(&item.job)) {
-    attempt(item.timings.front(), [&] {
+  if (const auto* window = std::get_if<WindowJob>(&item_.job)) {
+    attempt(item_.timings.front(), [&] {
       const double error = rig.error_of(prepared.plain, window->plain, Specimen(window->plain));
       const std::string verdict = verdict_on(error, error_bound(window->plain), false);
       if (!verdict.empty()) throw std::runtime_error(verdict + " (the plain transform)");
-      item.plain_seconds = rig.seconds_of(prepared.plain, window->plain);
+      item_.plain_seconds = rig.seconds_of(prepared.plain, window->plain);
     });
   }
   device_->synchronize(nullptr);  // throws if a kernel has left the device unusable

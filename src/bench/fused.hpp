@@ -1,7 +1,5 @@
-// Plans, checks and times the cases that are more than a transform.
+// Plans, checks and times a case that is more than a transform.
 #pragma once
-
-#include <span>
 
 #include "bench/benchmark.hpp"
 #include "bench/fused_specimen.hpp"
@@ -10,13 +8,13 @@
 
 namespace loomfft::bench {
 
-class FusedCases {
+class FusedCase {
  public:
-  // Makes the plans and references, on all cores.
-  FusedCases(const loom::Device& device, const Libraries& libraries, std::span<Case> cases);
+  // Makes the plans and the reference, on all cores. It keeps a reference to `item`.
+  FusedCase(const loom::Device& device, const Libraries& libraries, Case& item);
 
-  // Fills in the timings of a case, and releases what it held.
-  void measure(std::size_t number, Rig& rig);
+  // Fills in the item's timings, and releases what it held.
+  void measure(Rig& rig);
 
  private:
   struct Prepared {
@@ -26,8 +24,8 @@ class FusedCases {
   };
 
   std::shared_ptr<runtime::Device> device_;
-  std::span<Case> cases_;
-  std::vector<Prepared> prepared_;
+  Case& item_;
+  Prepared prepared_;
 };
 
 }  // namespace loomfft::bench

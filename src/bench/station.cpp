@@ -103,7 +103,7 @@ void Station::prepare(const std::vector<Task>& tasks, Threads threads, const std
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     if (!std::holds_alternative<Job>(tasks[i].front().job)) {
       Prepared& prepared = prepared_.emplace_back(Prepared{tasks[i].front()});
-      steps.emplace_back([&] { prepared.fused.emplace(device_, libraries_, std::span(&prepared.item, 1)); });
+      steps.emplace_back([&] { prepared.fused.emplace(device_, libraries_, prepared.item); });
       continue;
     }
     const Case finest = std::ranges::max(tasks[i], {}, [](const Case& item) { return job_of(item).numbers; });
@@ -148,7 +148,7 @@ void Station::time(bool warms_up, const std::function<void(const Case&)>& take) 
   });
   for (Prepared& prepared : prepared_) {
     prepared.item.floor_seconds = floor_per_byte * static_cast<double>(label_of(prepared.item.job).moved_bytes);
-    blaming(prepared.item, *behind_, [&] { prepared.fused ? prepared.fused->measure(0, *rig_) : time(prepared); });
+    blaming(prepared.item, *behind_, [&] { prepared.fused ? prepared.fused->measure(*rig_) : time(prepared); });
     take(prepared.item);
   }
   timed_.splice(timed_.end(), prepared_);

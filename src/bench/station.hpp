@@ -40,7 +40,7 @@ class Station {
   struct Prepared {
     Case item;
     std::vector<Runners> runners{};  // of a transform, by library
-    std::optional<FusedCases> fused{};
+    std::optional<FusedCase> fused{};
   };
 
   void plan(Prepared& prepared, std::size_t library);

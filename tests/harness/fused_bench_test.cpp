@@ -48,7 +48,7 @@ TEST(FusedBenchmark, TimesAPeersWrongResultButDoesNotCountIt) {
   Results results{.libraries = {{"loomfft", "1"}, {"A", "1"}, {"B", "1"}},
                   .cases = {{.suite = "conv", .job = job, .floor_seconds = 1, .error_bound = error_bound(job)}}};
   Rig rig(api::device_behind(device.handle()), 1 << 20);
-  FusedCases(device, libraries, results.cases).measure(0, rig);
+  FusedCase(device, libraries, results.cases[0]).measure(rig);
   EXPECT_TRUE(results.passed());
 
   const nlohmann::json json = nlohmann::json::parse(as_json(results));

@@ -1,3 +1,4 @@
+// FFTW's MPI transform as an entrant.
 #include <fftw3-mpi.h>
 
 #include "mpi/bench/entrant.hpp"
