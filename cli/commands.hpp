@@ -172,11 +172,10 @@ void devices();
 void fft(const std::string& device_name, const FileArguments& arguments);
 void convolve(const std::string& device_name, const FileArguments& arguments);
 void nufft(const std::string& device_name, const NufftArguments& arguments);
-void explain(const std::string& device_name, const PlanArguments& arguments);
-void explain_ranks(const std::string& device_name, const ExplainArguments& arguments);
+void explain(const std::string& device_name, const ExplainArguments& arguments);
 void tune(const std::string& device_name, const TuneArguments& arguments);
-void emit_kernels(const std::string& device_name, const PlanArguments& arguments);
-void emit_header(const EmitArguments& arguments);
+void emit(const std::string& device_name, const EmitArguments& arguments);
+void emit_header(const EmitArguments& arguments);  // what that does with a dialect
 bool selftest(const std::string& device_name, const SelftestArguments& arguments);
 bool benchmark(const std::string& device_name, const BenchArguments& arguments);
 bool demonstrate(const std::string& device_name);

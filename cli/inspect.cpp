@@ -104,28 +104,6 @@ std::shared_ptr<runtime::Device> device_for(const std::string& name, const PlanA
 
 void print_lines(const std::string& text) { fmt::print("{}{}", text, text.ends_with('\n') ? "" : "\n"); }
 
-}  // namespace
-
-void devices() {
-  for (const std::string& name : runtime::device_names()) {
-    try {
-      const loom::Device device(name);
-      fmt::print("{:<9} {}, {:.1f} GiB\n", name, device.description(),
-                 static_cast<double>(device.memory_bytes()) / (1 << 30));
-    } catch (const loom::Error& error) {
-      fmt::print("{:<9} cannot be opened: {}\n", name, error.what());
-    }
-  }
-  for (const std::string& reason : runtime::missing_back_ends()) fmt::print("missing {}\n", reason);
-}
-
-void explain(const std::string& device_name, const PlanArguments& arguments) {
-  const std::shared_ptr<runtime::Device> device = device_for(device_name, arguments);
-  const auto [problem, tuned] = preview(arguments, device);
-  print_lines(exec::preview_plan(*device, problem, tuned.value_or(plan::Choices())));
-  if (tuned) fmt::print("choices: from the tuning file\n");
-}
-
 void explain_ranks(const std::string& device_name, const ExplainArguments& arguments) {
   const loom::Problem local = stated_transform(arguments.plan);
   mpi::Problem stated{.precision = local.precision, .direction = local.direction, .placement = local.placement};
@@ -154,6 +132,29 @@ void explain_ranks(const std::string& device_name, const ExplainArguments& argum
   fmt::print("{}", mpi::explain(route));
 }
 
+}  // namespace
+
+void devices() {
+  for (const std::string& name : runtime::device_names()) {
+    try {
+      const loom::Device device(name);
+      fmt::print("{:<9} {}, {:.1f} GiB\n", name, device.description(),
+                 static_cast<double>(device.memory_bytes()) / (1 << 30));
+    } catch (const loom::Error& error) {
+      fmt::print("{:<9} cannot be opened: {}\n", name, error.what());
+    }
+  }
+  for (const std::string& reason : runtime::missing_back_ends()) fmt::print("missing {}\n", reason);
+}
+
+void explain(const std::string& device_name, const ExplainArguments& arguments) {
+  if (arguments.ranks > 0) return explain_ranks(device_name, arguments);
+  const std::shared_ptr<runtime::Device> device = device_for(device_name, arguments.plan);
+  const auto [problem, tuned] = preview(arguments.plan, device);
+  print_lines(exec::preview_plan(*device, problem, tuned.value_or(plan::Choices())));
+  if (tuned) fmt::print("choices: from the tuning file\n");
+}
+
 void tune(const std::string& device_name, const TuneArguments& arguments) {
   loom::Planning planning = planning_of(arguments.plan.cache);
   if (!planning.tuning_file && planning.cache_folder->empty()) {
@@ -176,10 +177,15 @@ void tune(const std::string& device_name, const TuneArguments& arguments) {
                                         : report(loom::Convolution(device, stated_convolution(arguments.plan)));
 }
 
-void emit_kernels(const std::string& device_name, const PlanArguments& arguments) {
-  const auto gpu = std::dynamic_pointer_cast<runtime::Gpu>(device_for(device_name, arguments));
+void emit(const std::string& device_name, const EmitArguments& arguments) {
+  if (!arguments.dialect.empty()) {
+    if (!device_name.empty())
+      fail(Status::invalid_argument, "a header is for no device in particular: leave --device out");
+    return emit_header(arguments);
+  }
+  const auto gpu = std::dynamic_pointer_cast<runtime::Gpu>(device_for(device_name, arguments.plan));
   if (!gpu) fail(Status::unsupported, "the CPU runs no generated source: name a GPU, or give --target sm_90");
-  const auto [problem, tuned] = preview(arguments, gpu);
+  const auto [problem, tuned] = preview(arguments.plan, gpu);
   print_lines(exec::preview_source(*gpu, problem, tuned.value_or(plan::Choices())));
 }
 

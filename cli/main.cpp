@@ -326,13 +326,9 @@ int run(int argc, char** argv) {
   if (app.got_subcommand("fft")) fft(device, file_arguments);
   if (app.got_subcommand("convolve")) convolve(device, file_arguments);
   if (app.got_subcommand("nufft")) nufft(device, nufft_arguments);
-  if (app.got_subcommand("explain"))
-    explain_arguments.ranks > 0 ? explain_ranks(device, explain_arguments) : explain(device, explain_arguments.plan);
+  if (app.got_subcommand("explain")) explain(device, explain_arguments);
   if (app.got_subcommand("tune")) tune(device, tune_arguments);
-  if (!device.empty() && !emit_arguments.dialect.empty())
-    throw std::invalid_argument("a header is for no device in particular: leave --device out");
-  if (app.got_subcommand("emit"))
-    emit_arguments.dialect.empty() ? emit_kernels(device, emit_arguments.plan) : emit_header(emit_arguments);
+  if (app.got_subcommand("emit")) emit(device, emit_arguments);
   if (app.got_subcommand("selftest")) passed = selftest(device, selftest_arguments);
   if (app.got_subcommand("bench")) passed = benchmark(device, bench_arguments);
   if (app.get_subcommands().empty()) passed = demonstrate(device);

@@ -115,6 +115,20 @@ bench::Options options_of(const BenchArguments& arguments) {
   return options;
 }
 
+// Prints the results of `run`, which is given the options. Any JSON file gets them as they come, and at the end.
+template <class Options, class Run>
+bool run_and_report(const std::string& json, Options options, const Run& run) {
+  const auto save = [&](const auto& results) { write_whole(json, {bench::as_json(results)}); };
+  if (!json.empty()) {
+    check_writable(json);
+    if (!std::filesystem::is_other(json)) options.save = save;  // a pipe would get every version
+  }
+  const auto results = run(options);
+  fmt::print("{}", bench::as_table(results));
+  if (!json.empty()) save(results);
+  return results.passed();
+}
+
 bool benchmark_nuffts(const std::string& device_name, const BenchArguments& arguments) {
   const bool has_others = arguments.suites.size() > 1 || !arguments.shapes.empty() || !arguments.resumed.empty() ||
                           arguments.mib != 0 || arguments.jobs != 0 || arguments.seconds != 0;
@@ -127,15 +141,9 @@ bool benchmark_nuffts(const std::string& device_name, const BenchArguments& argu
   if (!arguments.precision.empty())
     options.precision = static_cast<loom::Precision>(named<Precision>(arguments.precision));
   std::tie(options.part, options.parts) = parse_ordered_pair(arguments.part, '/', 1'000'000, "--part 2/8");
-  const auto save = [&](const bench::NufftResults& results) { write_whole(arguments.json, {bench::as_json(results)}); };
-  if (!arguments.json.empty()) {
-    check_writable(arguments.json);
-    if (!std::filesystem::is_other(arguments.json)) options.save = save;
-  }
-  const bench::NufftResults results = bench::run_nuffts(loom::Device(device_name), options, Progress());
-  fmt::print("{}", bench::as_table(results));
-  if (!arguments.json.empty()) save(results);
-  return results.passed();
+  return run_and_report(arguments.json, std::move(options), [&](const bench::NufftOptions& all) {
+    return bench::run_nuffts(loom::Device(device_name), all, Progress());
+  });
 }
 
 }  // namespace
@@ -153,21 +161,12 @@ bool benchmark(const std::string& device_name, const BenchArguments& arguments) 
   if (!arguments.nufft_peer.empty() || arguments.points != 0) {
     fail(Status::invalid_argument, "--nufft-peer and --points go with the suite nufft: name that, or leave them out");
   }
-  bench::Options options = options_of(arguments);
-  const auto save = [&](const bench::Results& results) { write_whole(arguments.json, {bench::as_json(results)}); };
-  if (!arguments.json.empty()) {
-    check_writable(arguments.json);
-    // A pipe would get every version.
-    if (!std::filesystem::is_other(arguments.json)) options.save = save;
-  }
   unsetenv("LOOMFFT_CACHE_DIR");  // cold plans must be cold
   const bool forks = arguments.jobs > 0 || std::ranges::count(arguments.suites, bench::latency_suite) > 0;
-  const bench::Results results =
-      forks ? bench::run_in_processes(device_name, options, std::max(arguments.jobs, 1), Progress())
-            : bench::run_benchmark(loom::Device(device_name), options, Progress());
-  fmt::print("{}", bench::as_table(results));
-  if (!arguments.json.empty()) save(results);
-  return results.passed();
+  return run_and_report(arguments.json, options_of(arguments), [&](const bench::Options& options) {
+    return forks ? bench::run_in_processes(device_name, options, std::max(arguments.jobs, 1), Progress())
+                 : bench::run_benchmark(loom::Device(device_name), options, Progress());
+  });
 }
 
 bool demonstrate(const std::string& device_name) {
