@@ -61,9 +61,13 @@ Stored<Image> Stored<Image>::read(const Blob& data, const std::string& stamp) {
   }
   Stored stored{std::string(sections[Section::statement].view())};
   if (sections[Section::stamp].view() != stamp || sections.size() <= Section::description) return stored;
-  const Json json = Json::parse(sections[Section::description].view());
-  Codec{{sections.begin() + Section::first_blob, sections.end()}}.read(json.at("image"), stored.image.emplace());
-  stored.is_tuned = json.at("is_tuned");
+  try {
+    const Json json = parse_json(sections[Section::description].view());
+    Codec{{sections.begin() + Section::first_blob, sections.end()}}.read(json.at("image"), stored.image.emplace());
+    stored.is_tuned = json.at("is_tuned");
+  } catch (const Json::exception& error) {
+    fail(Status::invalid_argument, "data describes no image ({}): export it again", error.what());
+  }
   return stored;
 }
 

@@ -87,11 +87,13 @@ class Codec {
     return list;
   }
 
-  // `value` must have its defaults. Throws Json::exception for a wrong type, and Error for an unknown name.
+  // `value` must have its defaults. Throws Json::exception for a wrong type, and Error for an unknown name or blob.
   template <class T>
   void read(const Json& json, T& value) const {
     if constexpr (std::is_same_v<T, Blob>) {
-      value = blobs.at(json.get<std::size_t>());
+      const auto number = json.get<std::size_t>();
+      if (number >= blobs.size()) fail(Status::invalid_argument, "data lacks a section: export it again");
+      value = blobs[number];
     } else if constexpr (Listed<T> && std::is_enum_v<T>) {
       const auto found = std::ranges::find(listing<T>, json.get<std::string>());
       if (found == listing<T>.end()) refuse_name(json.get<std::string>());
