@@ -13,6 +13,8 @@
 namespace loomfft::cli {
 namespace {
 
+constexpr std::size_t most_numpy_axes = 64;
+
 class Parser {
  public:
   explicit Parser(std::string_view text) : rest_(text) {}
@@ -33,7 +35,10 @@ class Parser {
       } else if (key == "shape") {
         header.shape.clear();
         expect("(");
-        list(")", [&] { header.shape.push_back(extent()); });
+        list(")", [&] {
+          if (header.shape.size() == most_numpy_axes) damaged("at most 64 extents");
+          header.shape.push_back(extent());
+        });
       } else {
         damaged("'descr', 'fortran_order' or 'shape'");
       }
