@@ -124,8 +124,9 @@ loom_status loom_mpi_explain(const loom_mpi_problem* problem, int32_t rank_count
     const Problem read = completed(read_problem(problem));
     if (rank_count < 1) fail(Status::invalid_argument, "rank_count is {}: give at least 1", rank_count);
     const auto read_all = [&](const loom_mpi_box* given, const char* name) {
+      require(given, name);
       Boxes boxes(rank_count);
-      for (int i = 0; i < rank_count; ++i) boxes[i] = read_box((&require(given, name))[i], read.shape.size());
+      for (int i = 0; i < rank_count; ++i) boxes[i] = read_box(given[i], read.shape.size());
       return boxes;
     };
     kept =
