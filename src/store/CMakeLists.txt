@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 target_sources(loomfft_code PRIVATE
-  envelope.cpp files.cpp folder.cpp images.cpp planning.cpp statements.cpp tuning_file.cpp)
+  envelope.cpp files.cpp folder.cpp images.cpp json.cpp planning.cpp statements.cpp tuning_file.cpp)
 target_link_libraries(loomfft_code PRIVATE nlohmann_json::nlohmann_json)
 
 # Stored kernels, tables and choices are taken only by a library with the same sources. A change to any of them compiles

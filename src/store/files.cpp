@@ -64,7 +64,7 @@ void replace_file(const std::filesystem::path& path, std::string_view contents, 
     write_all(file.get(), contents);
     if (worth == Worth::lasting && fsync(file.get()) != 0 && errno != EINVAL) throw_error(errno);
     std::filesystem::rename(temporary, path);
-  } catch (const std::system_error&) {
+  } catch (...) {
     unlink(temporary.c_str());
     throw;
   }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "exec/compiled_image.hpp"
-#include "store/json.hpp"
+#include "store/codec.hpp"
 
 namespace loomfft::store {
 

@@ -33,11 +33,11 @@ std::string text_of(const Winner& winner) { return text_of(Codec().write(winner)
 std::optional<Winner> read_winner(const std::string& text) {
   try {
     Winner winner;
-    Codec().read(Json::parse(text), winner);
+    Codec().read(parse_json(text), winner);
     return winner;
   } catch (const Error&) {
     return std::nullopt;
-  } catch (const Json::exception&) {
+  } catch (const Malformed&) {
     return std::nullopt;
   }
 }
@@ -45,7 +45,7 @@ std::optional<Winner> read_winner(const std::string& text) {
 template <class Image>
 std::string Stored<Image>::write(const std::string& stamp) const {
   Codec codec;
-  const Json json{{"image", codec.write(image.value())}, {"is_tuned", is_tuned}};
+  const Json json{Json::Object{{"image", codec.write(image.value())}, {"is_tuned", {is_tuned}}}};
   std::vector sections{Blob(std::string(kind_of<Image>)), Blob(statement), Blob(stamp), Blob(text_of(json))};
   sections.insert(sections.end(), codec.blobs.begin(), codec.blobs.end());
   return seal(sections);
@@ -64,8 +64,8 @@ Stored<Image> Stored<Image>::read(const Blob& data, const std::string& stamp) {
   try {
     const Json json = parse_json(sections[Section::description].view());
     Codec{{sections.begin() + Section::first_blob, sections.end()}}.read(json.at("image"), stored.image.emplace());
-    stored.is_tuned = json.at("is_tuned");
-  } catch (const Json::exception& error) {
+    stored.is_tuned = json.at("is_tuned").as<bool>();
+  } catch (const Malformed& error) {
     fail(Status::invalid_argument, "data describes no image ({}): export it again", error.what());
   }
   return stored;

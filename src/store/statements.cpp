@@ -1,6 +1,6 @@
 #include "store/statements.hpp"
 
-#include "store/json.hpp"
+#include "store/codec.hpp"
 #include "store/public_terms.hpp"
 
 namespace loomfft::store {
@@ -173,7 +173,7 @@ template <class Stated>
 void read_checked(std::string_view text, Stated& problem) {
   try {
     Codec().read(parse_json(text), problem);
-  } catch (const Json::exception& error) {
+  } catch (const Malformed& error) {
     fail(Status::invalid_argument, "data states no problem ({}): export it again", error.what());
   }
 }

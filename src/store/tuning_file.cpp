@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/bookkeeping.hpp"
+#include "core/error.hpp"
 #include "core/hash.hpp"
 #include "store/files.hpp"
 #include "store/json.hpp"
@@ -66,22 +67,21 @@ void check_title(std::string_view text, const fs::path& path) {
 }
 
 bool read_entry(std::string_view text, Line& line) {
-  Json json = parse_json(text);
-  if (!json.is_object()) return false;
-  if (!json["device"].is_string() || !json["problem"].is_object() || !json["winner"].is_object() ||
-      !json["seal"].is_string()) {
+  try {
+    const Json json = parse_json(text);
+    const auto object = [&](const char* key) { return text_of({json.at(key).as<Json::Object>()}); };
+    line = {line.text, json.at("device").as<std::string>(), object("problem"), object("winner"),
+            json.at("seal").as<std::string>()};
+    return true;
+  } catch (const Malformed&) {
     return false;
   }
-  line.device = json["device"].get<std::string>();
-  line.problem = text_of(json["problem"]);
-  line.winner = text_of(json["winner"]);
-  line.seal = json["seal"].get<std::string>();
-  return true;
 }
 
 // With a title, even if the file is missing or empty.
 std::vector<Line> read_lines(const fs::path& path, bool is_strict) {
   std::istringstream contents(fs::exists(path) ? read_file(path, most_bytes) : "");
+  contents.exceptions(std::ios::badbit);  // or lack of memory would pass for the file's end, and lose the rest
   std::vector<Line> lines;
   bool has_title = false;
   for (std::string whole; std::getline(contents, whole);) {
@@ -149,7 +149,7 @@ void TuningFile::put(const std::string& problem, const std::string& winner) {
       // One with another seal may be for this model with other limits, as behind another queue of Vulkan.
       if (line.problem != problem || line.seal != seal_of(problem, line.winner)) contents += line.text + '\n';
     }
-    contents += fmt::format(R"({{"device":{},"problem":{},"winner":{},"seal":"{}"}})", text_of(Json(device_)), problem,
+    contents += fmt::format(R"({{"device":{},"problem":{},"winner":{},"seal":"{}"}})", text_of(Json{device_}), problem,
                             winner, seal_of(problem, winner));
     replace_file(file, contents + '\n', Worth::lasting);
   });
