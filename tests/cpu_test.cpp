@@ -397,8 +397,11 @@ TEST(Cpu, EveryThreadRoundsAsTheCallerDoesAndPlanningIgnoresThat) {
   const std::vector<Element> input = check::random_input<float>(5, 512 * 1021);
   const auto spectrum = [&](int planning_mode, int running_mode) {
     std::vector<Element> output(input.size());
+    loom::Problem problem = batched(512, {1021});
+    problem.scaling = loom::Scaling::ortho;
+    problem.expressions.store = "x * (1 / 7 + 0.7)";
     std::fesetround(planning_mode);
-    const loom::Plan plan(small_cpu(1 << 20), batched(512, {1021}));
+    const loom::Plan plan(small_cpu(1 << 20), problem);
     EXPECT_EQ(std::fegetround(), planning_mode);
     std::fesetround(running_mode);
     plan.execute(input.data(), output.data());

@@ -3,6 +3,7 @@
 #include "api/expressions.hpp"
 #include "api/problems.hpp"
 #include "core/convolution_checks.hpp"
+#include "cpu/float_mode.hpp"
 #include "plan/fast_lengths.hpp"
 
 namespace loomfft::api {
@@ -115,6 +116,7 @@ Convolution read_convolution_axes(const loom_convolution_axis* axes, std::int32_
 }
 
 Convolution read_convolution(const loom_convolution_problem* problem, const Limits& limits) {
+  const cpu::FloatMode exact_constants(FE_DFL_ENV);
   const loom_convolution_problem& given = read_struct(problem, "problem");
   Convolution result = read_convolution_axes(given.axes, given.rank, "problem.axes", given.mode, given.filter_form);
   read_choice(given.conjugation, LOOM_CONJUGATE_BOTH, "conjugation", "one of LOOM_CONJUGATE_*");

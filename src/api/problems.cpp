@@ -3,6 +3,7 @@
 #include "api/expressions.hpp"
 #include "api/handles.hpp"
 #include "core/checks.hpp"
+#include "cpu/float_mode.hpp"
 
 namespace loomfft::api {
 namespace {
@@ -113,6 +114,7 @@ bool read_is_in_place(loom_placement placement) {
 }
 
 Problem read_problem(const loom_problem* problem) {
+  const cpu::FloatMode exact_constants(FE_DFL_ENV);
   const loom_problem& given = read_struct(problem, "problem");
   std::vector<Axis> axes = read_axes(given.axes, given.rank, "problem.axes");
   Problem result = read_common(given);

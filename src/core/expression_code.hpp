@@ -34,7 +34,6 @@ struct ExpressionCode {
     select,        // the real b if the boolean a holds, or else the real c, whatever the other one is
 
     // These see only the leading term of a twofold operand, and a twofold result has a low term of 0.
-    leading,       // a. It occurs only in twofold precisions.
     divide,        // a / b, within a few units of the last place
     square_root,   // likewise. It is 0 at 0, infinite at infinity, and anything below 0.
     round,         // the nearest integer; a tie may go either way. Large numbers, infinities and NaN stay as they are.

@@ -173,8 +173,6 @@ class Evaluator {
         return LOOM_FOR_BLOCK(mul_add(Number::read(a), Number::read(b), Number::read(c)));
       case Op::select:
         return LOOM_FOR_BLOCK(selected(hn::MaskFromVec(leading(a)), Number::read(b), Number::read(c)));
-      case Op::leading:
-        return LOOM_FOR_BLOCK(widened(leading(a)));
       case Op::divide:
         return LOOM_FOR_BLOCK(widened(leading(a) / leading(b)));
       case Op::square_root:

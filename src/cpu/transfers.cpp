@@ -186,7 +186,7 @@ void add_load(const plan::Access& load, const Positions& positions, Slot spare, 
 
 void add_store(const plan::Access& store, DoubleDouble scale, const Positions& positions, Slot spare, TileCode& code) {
   std::vector<Piece> pieces = pieces_of(store, positions, false);
-  std::ranges::stable_partition(pieces, vanishes);  // so that the others' copies are side by side
+  std::stable_partition(pieces.begin(), pieces.end(), vanishes);  // so that the others' copies are side by side
   std::vector<Loop> loops;
   for (Piece& piece : pieces) {
     if (has_gains(store, code.precision) && !vanishes(piece)) move_gains(piece, scale);

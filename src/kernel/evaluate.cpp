@@ -107,10 +107,8 @@ class Evaluation {
         return nearest_integer(a);
       case Op::exponent:
         return exponent_of(a);
-      case Op::power_of_two:
-        return power_of_two(a);
       default:
-        return a;
+        return power_of_two(a);
     }
   }
 

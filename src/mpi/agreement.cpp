@@ -42,6 +42,7 @@ Route agreed_route(Network& network, const Problem& problem, const Box& input, c
     bool has_gpus = false;
     for (std::size_t rank = 0; rank < statements.size(); ++rank) {
       std::istringstream words(statements[rank]);
+      words.exceptions(std::ios::badbit);
       words.imbue(std::locale::classic());
       for (auto& [name, first] : fields) {
         std::string value;

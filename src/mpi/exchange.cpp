@@ -43,7 +43,7 @@ std::vector<std::vector<Piece>> Exchange::sent_by(int rank) const {
   std::vector<std::vector<Piece>> rounds(stage_.rounds);
   for (const Part& from : stage_.after.parts_of(rank)) {
     std::vector<int> met = receiver_index_.meeting(from.box);
-    std::ranges::stable_partition(met, [&](int i) { return receivers_.parts[i].rank > rank; });
+    std::stable_partition(met.begin(), met.end(), [&](int i) { return receivers_.parts[i].rank > rank; });
     for (const int i : met) add_pieces(from, receivers_.parts[i], rounds);
   }
   return rounds;

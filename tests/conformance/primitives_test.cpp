@@ -63,7 +63,6 @@ std::vector<Case> cases_for(Precision precision, const Limits& limits) {
       [=](double a, double) { return std::isnan(a) ? bias + 1 : std::clamp(std::ilogb(a), -bias, bias + 1); });
   add("power", Op::power_of_two,
       [=](double a, double) { return a == std::floor(a) && a > -bias && a <= bias ? std::exp2(a) : Wanted(); });
-  if (is_twofold(precision)) add("leading", Op::leading, [](double a, double) { return a; });
 
   const auto choose = [&](const char* name, std::vector<Instruction> code, bool (*holds)(double, double)) {
     code.push_back({Op::select, {static_cast<int>(code.size()) + 1, 0, 1}});

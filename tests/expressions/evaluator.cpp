@@ -126,8 +126,6 @@ class Evaluator {
         return is_twofold_ || is_careless_ ? sum(product(a, b), c) : Terms{std::fma(a.high, b.high, c.high)};
       case Op::select:
         return a.high != 0 ? b : c;
-      case Op::leading:
-        return {a.high};
       case Op::divide:
         return {inexact(a.high / b.high)};
       case Op::square_root:

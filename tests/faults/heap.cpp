@@ -2,6 +2,7 @@
 #include "faults/heap.hpp"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdlib>
 #include <new>
 
