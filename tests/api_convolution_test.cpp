@@ -200,6 +200,13 @@ TEST(ConvolutionErrors, ImpossibleOptionsNameTheirCause) {
               HasSubstr("write conj(x)"));
 }
 
+TEST(ConvolutionErrors, FactorsWhoseProductIsInfiniteAreRefused) {
+  auto problem = loom::ConvolutionProblem::complex({8}, {3});
+  problem.forward_factor = problem.inverse_factor = 1e30;
+  EXPECT_THAT(error_of([&] { loom::Convolution(loom::Device("cpu"), problem); }),
+              ::testing::StartsWith("invalid_argument: the product of the scaling factors"));
+}
+
 TEST(ConvolutionErrors, BadLaunchesNameTheirCause) {
   const loom::Device cpu("cpu");
   loom::Convolution convolution(cpu, Given::row_major({2, 8}, {2, 3}, {Kind::batch, Kind::real_dft}));

@@ -1,5 +1,5 @@
 // Whole problems from a seed, on the CPU and on GPUs of any limits, with the planner's choices and with forced ones.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "cpu/processor.hpp"
 #include "support/devices.hpp"
@@ -50,9 +50,10 @@ TEST(Differential, AFailureShrinksToWhatItNeeds) {
     if (found.failure.empty() || trial.problem.axes.size() < 3) continue;
     const Outcome least = shrink(property, found);
     EXPECT_EQ(outcome_of(property, 0, least.rolls).failure, least.failure);
-    EXPECT_EQ(trial.problem.axes.size(), 1) << least.failure;
-    EXPECT_EQ(trial.problem.axes[0].extent, 21) << least.failure;
+    EXPECT_LT(least.rolls.size(), found.rolls.size());
+    EXPECT_EQ(inner(trial.problem).item_elements(), 21) << least.failure;
     EXPECT_EQ(trial.expressions().load + trial.expressions().store, "");
+    EXPECT_THAT(least.failure, ::testing::Not(::testing::HasSubstr("window")));
     ++shrunk;
   }
 }

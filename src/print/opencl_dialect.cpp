@@ -77,6 +77,7 @@ constinit const Dialect opencl{
     .chaining = {opencl_counters, "loom_signal(&{element})", "loom_await(&{element}, {least})",
                  "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"},
     .thread = "(int)get_local_id(0)",
+    .thread_by_subgroup = "(int)(get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id())",
     .group = "(int)get_group_id(0)",
     // PoCL 3 sometimes miscompiles a barrier in a function that is left for it to inline.
     .function = "static inline __attribute__((always_inline)) ",

@@ -121,6 +121,7 @@ BAD_FILES = {
     "shape is beyond": with_shape((10**30,)),
     "no axis to transform": saved(np.array(1.0)),
     "extent": saved(np.ones((4, 0))),
+    "at most 64 extents": with_shape((1,) * 65),
     "16": saved(np.ones((1,) * 17)),
 }
 

@@ -22,9 +22,9 @@ class Threads : public OnDevice {
     cuda::Handle stream = nullptr;
     cuda::Handle context = device().context();
     cuda::driver().context_push(context);
-    cuda::check(cuda::driver().stream_create(&stream, cuda::non_blocking_stream), "making a stream");
+    cuda::check(cuda::driver().stream_create(&stream, runtime::streams::non_blocking_stream), "making a stream");
     cuda::driver().context_pop(&context);
-    return cuda::own(context, stream, cuda::driver().stream_destroy);
+    return cuda::driver().own(context, stream, cuda::driver().stream_destroy);
   }
 };
 
@@ -84,10 +84,10 @@ TEST_P(Threads, SixteenPlanAndLaunchAtOnce) {
     Repeater repeater(its, first.problem, new_queue());
     for (int turn = 0; turn < (is_played() ? 2 : 50); ++turn) EXPECT_TRUE(repeater.repeats(turn));
   };
-  std::vector<std::future<void>> threads;
-  threads.reserve(count);
-  for (int i = 0; i < count; ++i) threads.push_back(std::async(std::launch::async, work, i));
-  for (std::future<void>& thread : threads) thread.get();
+  std::vector<std::future<void>> workers;
+  workers.reserve(count);
+  for (int i = 0; i < count; ++i) workers.push_back(std::async(std::launch::async, work, i));
+  for (std::future<void>& thread : workers) thread.get();
 }
 
 using Loaded = Threads;
@@ -107,15 +107,15 @@ TEST_P(Loaded, ChainsGiveTheSameBitsBesideALoad) {
     }
     return turns;
   };
-  std::vector<std::future<int>> threads;
+  std::vector<std::future<int>> workers;
   for (const loom::Problem& problem : {batched(128, {256, 256}), batched(128, {65537}), batched(32, {64, 64, 64})}) {
-    threads.push_back(std::async(std::launch::async, repeat, problem, true));
+    workers.push_back(std::async(std::launch::async, repeat, problem, true));
   }
   for (const loom::Problem& problem : {batched(512, {8192}), batched(40000, {64}), batched(3, {1000})}) {
-    threads.push_back(std::async(std::launch::async, repeat, problem, false));
+    workers.push_back(std::async(std::launch::async, repeat, problem, false));
   }
-  for (std::size_t i = 0; i < threads.size(); ++i) {
-    const int turns = threads[i].get();
+  for (std::size_t i = 0; i < workers.size(); ++i) {
+    const int turns = workers[i].get();
     RecordProperty(fmt::format("turns_{}", i), turns);
     EXPECT_GT(turns, 0) << "the bits changed in thread " << i;
   }

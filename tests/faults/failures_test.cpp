@@ -18,7 +18,7 @@ using Result = std::vector<check::Bytes>;
 // Its own work is a driver's, and so no part of the library's allocations.
 class FailingGpu final : public ImagedGpu {
  public:
-  explicit FailingGpu(Fuse& fuse) : ImagedGpu(small_limits(512, 4, 32)), fuse_(fuse) {}
+  explicit FailingGpu(Fuse& fuse) : ImagedGpu(limits()), fuse_(fuse) {}
 
   void* allocate(std::int64_t bytes) override {
     const Exempt own = call(Status::out_of_memory);
@@ -65,6 +65,13 @@ class FailingGpu final : public ImagedGpu {
     runtime::Commands& commands_;
   };
 
+  // Short lengths then take several passes, and Bluestein's algorithm.
+  static Limits limits() {
+    Limits limits = small_limits(256, 4, 32);
+    limits.max_radix = 7;
+    return limits;
+  }
+
   Exempt call(Status status = Status::device) {
     if (fuse_.blows()) fail(status, "the driver fails");
     return {};
@@ -86,20 +93,20 @@ struct Task {
   Result (*run)(const loom::Device&, const std::string& folder);
 };
 
-Result run_trial(const loom::Device& device, const check::Trial& trial) {
+Result bits_from(const loom::Device& device, const check::Trial& trial) {
   return with_plan(device, trial, [&](const auto& plan) { return bits_of(device, plan, trial); });
 }
 
 const std::array tasks{
     Task{"transform",
          [](const loom::Device& device, const std::string&) {
-           check::Trial trial{.problem = check::batched_kinds(2, {67}, {loom::AxisKind::real_dft})};
-           trial.problem.expressions.store = "x * cos(i1)";
-           return run_trial(device, trial);
+           check::Trial trial{.problem = batched(1, {11})};
+           trial.problem.expressions.store = "x * i1 + 1";
+           return bits_from(device, trial);
          }},
     Task{"convolution",
          [](const loom::Device& device, const std::string&) {
-           return run_trial(device, check::trial_of(loom::ConvolutionProblem::complex({9}, {4})));
+           return bits_from(device, check::trial_of(loom::ConvolutionProblem::complex({9}, {4})));
          }},
     Task{"stored",
          [](const loom::Device& device, const std::string& folder) {
@@ -146,7 +153,7 @@ class Failures : public ::testing::TestWithParam<std::tuple<Task, Victim, bool>>
     const auto gpu = std::make_shared<FailingGpu>(driver);
     std::int64_t attempts = 0;
     {
-      const loom::Device device = victim == Victim::cpu_heap ? small_cpu(8192) : as_device(gpu);
+      const loom::Device device = victim == Victim::cpu_heap ? small_cpu(8192, 7) : as_device(gpu);
       std::optional<Result> result;
       fuse.arm(first, end);
       try {
@@ -191,16 +198,17 @@ TEST_P(Failures, GiveAnErrorLeakNothingAndLeaveTheDeviceUsable) {
   }
 }
 
+std::string name_of_case(const ::testing::TestParamInfo<Failures::ParamType>& instance) {
+  const auto& [task, victim, lasts] = instance.param;
+  constexpr std::array victims{"cpu_heap", "gpu_heap", "driver"};
+  return fmt::format("{}_{}_{}", task.name, victims.at(static_cast<int>(victim)), lasts ? "lasting" : "once");
+}
+
 INSTANTIATE_TEST_SUITE_P(Each, Failures,
                          ::testing::Combine(::testing::ValuesIn(tasks),
                                             ::testing::Values(Victim::cpu_heap, Victim::gpu_heap, Victim::driver),
                                             ::testing::Bool()),
-                         [](const auto& instance) {
-                           const auto& [task, victim, lasts] = instance.param;
-                           constexpr std::array victims{"cpu_heap", "gpu_heap", "driver"};
-                           return fmt::format("{}_{}_{}", task.name, victims.at(static_cast<int>(victim)),
-                                              lasts ? "lasting" : "once");
-                         });
+                         name_of_case);
 
 }  // namespace
 }  // namespace loomfft::test

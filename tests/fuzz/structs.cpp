@@ -270,8 +270,8 @@ void run_header(std::string_view bytes) {
                                       fft.threads,        fft.subgroup_size};
   editor.offer(type);
   char* text = nullptr;
-  if (accepts(loom_emit_fft(&fft, &text))) loom_text_release(text);
-  if (accepts(loom_emit_collectives(&collectives, &text))) loom_text_release(text);
+  if (accepts(loom_emit_fft(&fft, &text))) loom_text_free(text);
+  if (accepts(loom_emit_collectives(&collectives, &text))) loom_text_free(text);
 }
 
 std::vector<std::string> no_edits() { return {"\x7f\x7f"}; }

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from blocks import ROOT, read
 
-from build import BUILD, built, found, run, settings
+from building import BUILD, built, found, run, settings
 
 CONTEXTS = Path(__file__).parent / "contexts"
 EXAMPLE = re.compile(r" *EXAMPLE (\S+): (.+)")

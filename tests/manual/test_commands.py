@@ -13,7 +13,7 @@ from blocks import ROOT, blocks
 from files import INPUTS, RESULTS, noise
 from kinds import NOT_RUN, SHELL, commands_of, is_for_python
 
-from build import BUILD, attempt, built, found, run
+from building import BUILD, attempt, built, found, run
 
 TRANSFORMS = ("fft", "convolve", "nufft")
 

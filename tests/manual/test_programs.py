@@ -3,7 +3,7 @@
 import programs
 import pytest
 
-from build import attempt, built, found, go_without, has, run
+from building import attempt, built, found, go_without, has, run
 
 LACKS_A_DEVICE = 77
 

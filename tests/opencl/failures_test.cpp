@@ -2,8 +2,8 @@
 #include <map>
 
 #include "opencl/fixture.hpp"
-#include "opencl/sabotage.hpp"
 #include "runtime/opencl/opencl.hpp"
+#include "support/sabotage.hpp"
 
 namespace loomfft::test {
 namespace {

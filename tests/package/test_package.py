@@ -62,7 +62,9 @@ def test_the_package_names_no_folder_of_this_build(prefix):
 
 def exports_of(library):
     symbols = [line.split() for line in run("nm", "--dynamic", "--defined-only", library).splitlines()]
-    return {name.split("@")[0] for _, kind, name in symbols if kind != "A"}  # A: a version's name
+    names = [name for _, kind, name in symbols if kind != "A"]  # A: a version's name
+    assert all(re.fullmatch(r"loom_\w+@@LOOMFFT_[\d.]+", name) for name in names), names
+    return {name.split("@")[0] for name in names}
 
 
 def test_the_libraries_export_the_c_interface_and_nothing_else(prefix, library):

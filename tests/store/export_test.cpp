@@ -42,6 +42,17 @@ TEST(Export, DrawnChoicesComeBackBitForBitWithoutACompiler) {
   });
 }
 
+TEST(Export, HoldsNothingOfWhatWasInMemoryBefore) {
+  for_seeds(20, [](check::Dice& dice) {
+    const check::Trial trial = draw_trial(dice, 500);
+    const auto after_filling = [&](char stale) {
+      for (std::size_t size = 64; size < 1 << 16; size += size / 4) std::ignore = std::string(size, stale).back();
+      return loom::export_plan({small_cpu(8192), trial.problem});
+    };
+    return after_filling('a') == after_filling('b') ? "" : describe(trial);
+  });
+}
+
 TEST(Export, OnAnotherDeviceTheProblemIsPlannedAfresh) {
   for_seeds(200, [](check::Dice& dice) {
     const loom::Device from = small_cpu(8192);
@@ -146,6 +157,7 @@ TEST(Export, WhatALaterReleaseWroteIsUnsupported) {
   EXPECT_THAT(refusal(stating(R"({"axes":[{"warp":4}]})")), StartsWith(R"(unsupported: data has "warp")"));
   EXPECT_THAT(refusal(stating(R"({"precision":"fp8"})")), StartsWith(R"(unsupported: data has "fp8")"));
   EXPECT_THAT(refusal(stating(R"({"axes":[{"extent":-4}]})")), StartsWith("invalid_argument"));
+  EXPECT_THAT(refusal(stating(R"({"axes":[{"extent":1e300}]})")), StartsWith("invalid_argument: data states no"));
   EXPECT_THAT(refusal(stating(R"({"axes":7})")), StartsWith("invalid_argument: data states no problem"));
 
   std::string later = stating("");

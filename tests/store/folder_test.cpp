@@ -11,6 +11,7 @@
 
 #include <csignal>
 
+#include "store/envelope.hpp"
 #include "store/imaged_gpu.hpp"
 #include "support/bits.hpp"
 
@@ -107,7 +108,10 @@ TEST_F(CacheFolder, ADamagedOrMisplacedFileIsWrittenAgain) {
   const std::string whole = contents_of(file);
   std::string flipped = whole;
   flipped[whole.size() - 100] ^= 1;
-  for (const std::string& contents : {std::string(), whole.substr(0, 500), flipped, whole + "x", another}) {
+  std::vector<Blob> sections = store::unseal(Blob(whole));
+  sections.at(3) = Blob(R"({"image":7})");
+  const std::string senseless = store::seal(sections);
+  for (const std::string& contents : {std::string(), whole.substr(0, 500), flipped, whole + "x", another, senseless}) {
     write_file(file, contents);
     const loom::Device device = fresh();
     EXPECT_FALSE(is_found(device, 67));

@@ -12,7 +12,8 @@
 
 namespace loomfft::test {
 
-inline bool one_in(check::Dice& dice, int n) { return dice.between(1, n) == 1; }
+// The lowest roll gives false, so that shrinking turns what is rare off.
+inline bool one_in(check::Dice& dice, int n) { return dice.between(1, n) == n; }
 
 template <class T>
 T pick(check::Dice& dice, const std::vector<T>& from) {

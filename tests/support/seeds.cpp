@@ -37,8 +37,7 @@ class Shrinker {
     for (Rolls before; before != best_.rolls;) {
       before = best_.rolls;
       for (std::size_t i = 0; i < best_.rolls.size(); ++i) {
-        // Mostly 0 is the simplest, but it is also what turns a rare feature on.
-        if (!change(i, best_.rolls[i] == 0 ? 1 : 0)) lower(i);
+        if (best_.rolls[i] > 0 && !change(i, 0)) lower(i);
         for (std::size_t count = 1; count <= longest_cut; ++count) attempt(without(best_.rolls, i, count));
       }
     }
@@ -49,21 +48,27 @@ class Shrinker {
   static constexpr std::size_t longest_cut = 5;
   static constexpr std::size_t telling_characters = 12;  // such as "the error is"
 
-  bool attempt(const Rolls& rolls) {
+  static constexpr std::uint64_t redraws = 8;
+
+  bool attempt(const Rolls& rolls, std::uint64_t seed = 0) {
     if (std::chrono::steady_clock::now() > deadline_) return false;
-    Outcome outcome = outcome_of(property_, 0, rolls);
+    Outcome outcome = outcome_of(property_, seed, rolls);
     if (!outcome.failure.starts_with(best_.failure.substr(0, telling_characters))) return false;
     if (!is_simpler(outcome.rolls, best_.rolls)) return false;
     best_ = std::move(outcome);
     return true;
   }
 
-  // What the old value drew next may have to go with it, so that the later rolls keep their meaning.
+  // What the old value drew next may have to go with it, so that the later rolls keep their meaning. If they cannot,
+  // others may do.
   bool change(std::size_t i, std::uint64_t value) {
     Rolls rolls = best_.rolls;
     rolls[i] = value;
     for (std::size_t count = 0; count <= 3 * longest_cut && i + count < rolls.size(); ++count) {
       if (attempt(without(rolls, i + 1, count))) return true;
+    }
+    for (std::uint64_t seed = 1; seed <= redraws; ++seed) {
+      if (attempt(without(rolls, i + 1, rolls.size()), seed)) return true;
     }
     return false;
   }

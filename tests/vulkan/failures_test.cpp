@@ -1,8 +1,8 @@
 // Each of the driver's calls fails in turn. The layers object if anything is freed or reset while the queue may use it.
 #include <thread>
 
-#include "opencl/sabotage.hpp"
 #include "runtime/kernel_images.hpp"
+#include "support/sabotage.hpp"
 #include "vulkan/fixture.hpp"
 
 namespace loomfft::test {
@@ -125,7 +125,7 @@ TEST_F(VulkanFailure, ALackOfMemoryInAnyCallIsReportedLeaksNothingAndLeavesTheDe
 TEST_F(VulkanFailure, ALossThatTheDriverReportsOnlyOnceStillReachesTheCaller) {
   injected = VK_ERROR_DEVICE_LOST;
   const Sabotage::Names victims = sabotage.at_each_call([&] {
-    const std::string outcome = outcome_of([&] { use_device([](const auto& work) { work(); }); });
+    const std::string outcome = inner_error_of([&] { use_device([](const auto& work) { work(); }); });
     EXPECT_THAT(outcome, ::testing::ContainsRegex(sabotage.has_struck() ? "^device: .*DEVICE_LOST" : "^no error"));
   });
   EXPECT_EQ(victims.size(), 3);

@@ -14,7 +14,7 @@
 namespace loomfft::test {
 
 // As error_of, but for the library's inner exception too.
-inline std::string outcome_of(const std::function<void()>& work) {
+inline std::string inner_error_of(const std::function<void()>& work) {
   return error_of([&] {
     try {
       work();
@@ -64,7 +64,7 @@ class Sabotage {
   // it is repeated; but it may do without the `dispensable` functions.
   void step(const std::function<void()>& work, const Names& dispensable = {}) {
     const bool had_struck = has_struck();
-    const std::string outcome = outcome_of(work);
+    const std::string outcome = inner_error_of(work);
     if (had_struck || !has_struck()) {
       if (outcome != "no error") throw std::runtime_error(outcome);
       return;
