@@ -36,10 +36,8 @@ class Repeater {
  public:
   Repeater(const loom::Device& device, const loom::Problem& problem, std::shared_ptr<void> queue)
       : plan_(device, problem), queue_(std::move(queue)), output_(device, plan_.output_info().elements()) {
-    for (const int seed : {0, 1}) {
-      inputs_.emplace_back(device, check::random_input<float>(seed, std::ssize(output_)));
-      expected_.push_back(result(seed));
-    }
+    for (const int seed : {0, 1}) inputs_.emplace_back(device, check::random_input<float>(seed, std::ssize(output_)));
+    expected_ = {result(0), result(1)};
   }
 
   [[nodiscard]] const loom::Plan& plan() const { return plan_; }

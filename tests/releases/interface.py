@@ -34,7 +34,7 @@ def cpp_names():
         text = re.sub(r"namespace detail \{.*?\}  // namespace detail", "", path.read_text(), flags=re.S)
         text = without_comments(text)
         space = "loom::mpi" if "mpi" in path.name else "loom"
-        for name in re.findall(r"^inline [^(]*?(\w+)\(", text, re.M):
+        for name in re.findall(r"^inline [^(]* (\w+)\(", text, re.M):
             yield f"{space} has {name}()"
         for name, body in re.findall(r"enum class (\w+)[^{]*\{(.*?)\}", text, re.S):
             yield f"{space}::{name} has " + " ".join(re.findall(r"(\w+) =", body))
