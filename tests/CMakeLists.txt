@@ -18,7 +18,8 @@ target_compile_options(test_support PUBLIC -ffp-contract=off $<$<CONFIG:Release>
 function(loomfft_add_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_support)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "-*Cuda*:*cuda*")
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "-*Cuda*:*cuda*"
+                       PROPERTIES LABELS ${name})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER "*Cuda*:*cuda*"
                        PROPERTIES RUN_SERIAL ON)
 endfunction()

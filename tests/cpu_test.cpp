@@ -1,4 +1,6 @@
 // The CPU's instruction sets, its interpreter of expressions and its threads.
+#include "cpu/targets.hpp"
+// Highway's headers come after that one.
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 #include <sys/mman.h>
@@ -38,7 +40,7 @@ void for_instruction_sets(std::int64_t tile_bytes, const std::function<void(cons
     test(small_cpu(tile_bytes));
   }
   hwy::SetSupportedTargetsForTest(0);
-  EXPECT_GE(tested.size(), 2);
+  EXPECT_GE(tested.size(), HWY_TARGETS == HWY_STATIC_TARGET ? 1 : 2);
 }
 
 constexpr std::array precisions{loom::Precision::fp32, loom::Precision::fp64, loom::Precision::two_float,
@@ -46,10 +48,7 @@ constexpr std::array precisions{loom::Precision::fp32, loom::Precision::fp64, lo
 
 TEST(Cpu, EveryInstructionSetOfThisProcessorMatchesTheReference) {
   for_instruction_sets(1 << 14, [](const loom::Device& device) {
-    for (std::uint64_t seed = 0; seed < 150; ++seed) {
-      check::Dice dice(seed);
-      EXPECT_EQ(failure_of(device, draw_trial(dice, 10000)), "");
-    }
+    for_seeds(150, [&](check::Dice& dice) { return failure_of(device, draw_trial(dice, 10000)); });
   });
 }
 

@@ -19,12 +19,14 @@ FuzzTarget chosen;
 void choose(const std::vector<std::string_view>& arguments) {
   std::vector<FuzzTarget> targets = file_targets();
   std::ranges::copy(struct_targets(), std::back_inserter(targets));
-  std::string names;
+  if (arguments.size() == 2 && arguments[1] == "--list") {
+    for (const FuzzTarget& target : targets) fmt::print("{}\n", target.name);
+    std::exit(0);
+  }
   for (const FuzzTarget& target : targets) {
-    names += fmt::format(" {}", target.name);
     if (arguments.size() > 2 && arguments[1] == fmt::format("--target={}", target.name)) chosen = target;
   }
-  if (chosen.name == nullptr) report("give --target=NAME and a folder, where NAME is one of" + names);
+  if (chosen.name == nullptr) report("give --target=NAME and a folder; --list has the names");
   const std::filesystem::path corpus = arguments[2];
   if (is_regular_file(corpus)) return;
   create_directories(corpus);

@@ -45,11 +45,14 @@ get_property(sources GLOBAL PROPERTY LOOMFFT_METAL_SOURCES)
 set(includes $<TARGET_PROPERTY:loomfft_code,INCLUDE_DIRECTORIES>)
 set(definitions $<TARGET_PROPERTY:loomfft_code,COMPILE_DEFINITIONS> METALCPP_SYMBOL_VISIBILITY_HIDDEN
                 __MAC_OS_X_VERSION_MIN_REQUIRED=130000)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang) # such as a sanitizer's
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+endif()
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_custom_command(
     OUTPUT ${name}.o DEPENDS ${source} DEPFILE ${name}.d COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${LOOMFFT_CLANG} -std=c++20 -fblocks -fPIC -fvisibility=hidden -Wall -Wextra
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${LOOMFFT_CLANG} ${flags} -std=c++20 -fblocks -fPIC -fvisibility=hidden -Wall -Wextra
             -Wshadow -Wno-missing-field-initializers $<$<BOOL:${LOOMFFT_WERROR}>:-Werror> -isystem ${sdk}
             -isystem ${metal_cpp} "-I$<JOIN:${includes},;-I>" "-D$<JOIN:${definitions},;-D>" -MD -MF ${name}.d
             -c ${source} -o ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
