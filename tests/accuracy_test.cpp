@@ -80,6 +80,23 @@ TEST(Accuracy, LengthsTo4096InALargeGpusKernels) {
   });
 }
 
+// Just above 1, a rounded factor alone can take nearly all of the bound.
+TEST(Accuracy, ASinglePointKeepsItWithAnyFactor) {
+  for (const loom::Device& device : {loom::Device("cpu"), pretend_gpu(small_limits(2048))}) {
+    for (const loom::AxisKind kind : {loom::AxisKind::dft, loom::AxisKind::real_dft, loom::AxisKind::dct4}) {
+      for (const loom::Precision precision : {loom::Precision::fp32, loom::Precision::fp64}) {
+        for (const double factor : {0.75, -0.75, 1 + 0x1.fcp-25, 1 + 0x1.02p-24}) {
+          loom::Problem problem = check::batched_kinds(500, {1}, {kind});
+          problem.precision = precision;
+          problem.scaling = loom::Scaling::factor;
+          problem.factor = factor;
+          EXPECT_EQ(failure_of(device, problem), "");
+        }
+      }
+    }
+  }
+}
+
 TEST(Accuracy, EveryRadixAsOneButterfly) {
   const loom::Device device = pretend_gpu(small_limits(1024));
   for (std::int64_t radix = 2; radix <= 64; ++radix) {

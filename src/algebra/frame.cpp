@@ -1,6 +1,7 @@
 #include "algebra/frame.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "algebra/axis_steps.hpp"
@@ -91,6 +92,23 @@ void Frame::become(bool is_complex) {
 void Frame::scale(DoubleDouble factor) {
   check_factor(factor.high, "the product of the scaling factors", problem_.precision);
   if (factor != 1) append({Scale{factor}});
+}
+
+// Both terms have one sign, so an infinity stays one.
+void Frame::scale_closely(DoubleDouble factor) {
+  const bool is_single = problem_.precision == Precision::fp32;
+  const auto rest_of = [&](double high) { return factor.high - high + factor.low; };
+  double high = is_single ? static_cast<float>(factor.high) : factor.high;
+  if (std::signbit(rest_of(high)) != std::signbit(high) && rest_of(high) != 0) {
+    high = is_single ? std::nextafter(static_cast<float>(high), 0.0F) : std::nextafter(high, 0.0);
+  }
+  const double low = is_single ? static_cast<float>(rest_of(high)) : rest_of(high);
+  if (is_twofold(problem_.precision) || !std::isnormal(low)) return scale(factor);
+  const Scope scope{.argument = "factor", .precision = problem_.precision};
+  become(true);
+  pause();
+  append({make_apply(parse_expression(fmt::format("x * ({}) + x * ({})", high, low), scope), {})});
+  pause();
 }
 
 void Frame::pause() { append({Dft{new_dim(program_.extents, 1), false}}); }

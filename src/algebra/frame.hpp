@@ -25,7 +25,8 @@ class Frame {
   void close(int axis);
   void become(bool is_complex);
   void scale(DoubleDouble factor);
-  void pause();  // a Dft of extent 1
+  void scale_closely(DoubleDouble factor);  // by two terms, so that the factor itself is not rounded
+  void pause();                             // a Dft of extent 1
 
   // After appended steps that made the tensor complex or real themselves.
   void has_become(bool is_complex) { is_complex_ = is_complex; }

@@ -30,7 +30,8 @@ Program make_program(const Problem& problem, const std::vector<Method>& methods,
     if (is_real(axis)) frame.has_become(!problem.inverse);
     scale = scale * core.factor;
   }
-  frame.scale(scale);
+  // The error bound of a single point leaves room for only one rounding.
+  order.empty() ? frame.scale_closely(scale) : frame.scale(scale);
   return std::move(frame).finish();
 }
 

@@ -108,13 +108,20 @@ void expect_huge_scaled_transform_matches(const loom::Device& device) {
 class Wide : public OnDevice {
  protected:
   [[nodiscard]] bool is_cpu() const { return device().name() == "cpu"; }
+
+  // Whether it is a GPU with so much memory, and allows a buffer of half that. NVIDIA's Vulkan allows only 4 GB.
+  [[nodiscard]] bool has_room(double bytes) const {
+    if (is_cpu() || is_played() || static_cast<double>(device().memory_bytes()) < bytes) return false;
+    const std::string answer = error_of([&] { loom::Buffer<char>(device(), static_cast<std::size_t>(bytes / 2)); });
+    return answer.find("one of its buffers holds at most") == std::string::npos;
+  }
 };
 INSTANTIATE_TEST_SUITE_P(On, Wide, ::testing::Values("cpu"), by_name);
 INSTANTIATE_TEST_SUITE_P(Large, Wide, ::testing::Values("cuda", "hip", "opencl", "vulkan"), by_name);
 
 TEST_P(Wide, RowsTwoTo31ApartMatch) {
   if (!is_cpu()) {
-    if (is_played() || device().memory_bytes() < 20e9) GTEST_SKIP() << "needs a GPU with 20 GB";
+    if (!has_room(20e9)) GTEST_SKIP() << "needs a buffer of 17 GB";
     return expect_far_rows_match(device(), loom::Buffer<Element>(device(), far + 100).handle());
   }
   const std::size_t bytes = 8 * (far + 100);  // of which two pages are touched
@@ -124,8 +131,30 @@ TEST_P(Wide, RowsTwoTo31ApartMatch) {
   munmap(memory, bytes);
 }
 
+// As bytes, they fit in a smaller buffer. Each row is an impulse.
+TEST_P(Wide, RowsOfBytesTwoTo31ApartMatch) {
+  if (!has_room(5e9)) GTEST_SKIP() << "needs a buffer of 2 GB";
+  loom::Buffer<std::int8_t> input(device(), far + 100);
+  loom::Buffer<Element> output(device(), 200);
+  for (const loom::AxisKind kind : {loom::AxisKind::batch, loom::AxisKind::dft}) {
+    std::vector<check::Exact> expected;
+    for (const int row : {0, 1}) {
+      std::vector<std::int8_t> values(100);
+      values[3 + row] = 7;
+      input.upload(values, row * far);
+      expected.insert(expected.end(), values.begin(), values.end());
+    }
+    check::reference_dft(expected, {2, 100}, {kind == loom::AxisKind::dft, true}, false);
+    const loom::Problem problem{.axes = {{2, far, 100, kind}, {100, 1, 1}},
+                                .input_storage = loom::Storage::int8,
+                                .input_layout = loom::Layout::real};
+    loom::Plan(device(), problem).execute(input, output);
+    EXPECT_LT(check::relative_error(output.to_vector(), expected), check::error_bound({100}, Precision::fp32));
+  }
+}
+
 TEST_P(Wide, MoreThanTwoTo31ElementsMatch) {
-  if (is_cpu() ? !long_tests() || check::available_bytes() < 40e9 : is_played() || device().memory_bytes() < 40e9) {
+  if (is_cpu() ? !long_tests() || check::available_bytes() < 40e9 : !has_room(40e9)) {
     GTEST_SKIP() << "needs 40 GB, and on the CPU the long tests";
   }
   expect_huge_scaled_transform_matches(device());
@@ -148,7 +177,7 @@ TEST_P(Wide, AFineGridOfMoreThan2To24CellsKeepsItsDigitsInFp32) {
 
 // The strengths take 27 GB. Every vector but the last is zero.
 TEST_P(Wide, AHundredThousandNonUniformTransformsMatch) {
-  if (is_cpu() || is_played() || device().memory_bytes() < 45e9) GTEST_SKIP() << "needs a GPU with 45 GB";
+  if (!has_room(45e9)) GTEST_SKIP() << "needs buffers of 27 and 13 GB";
   constexpr std::int64_t vectors = 100'000;
   const check::NufftCase item{{.modes = {129, 129}, .rank = 2, .tolerance = 1e-4, .batch_count = vectors}, 33282};
   const check::PointLists points = item.coordinates(false, 1);

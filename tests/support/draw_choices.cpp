@@ -238,12 +238,12 @@ exec::CompiledConvolution::Forced draw_convolution_choices(Dice& dice, const Con
     paddings.push_back(padding);
   }
   const Problem problem = plan::round_trip_for(convolution, paddings);
-  // The filter's plan takes these methods and finds its own tilings, so they must keep to the planner's radices.
-  const Limits its = is_twofold(problem.precision) ? plan::make_plan(problem, limits).limits : limits;
-  return {problem, problem.item_elements() > 0 ? draw_choices(dice, problem, its) : plan::Choices()};
+  return {problem, problem.item_elements() > 0 ? draw_choices(dice, problem, limits) : plan::Choices()};
 }
 
-plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& limits) {
+plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& device) {
+  // The planner keeps twofold butterflies short. One of 59 points is 2 MB of source, which takes minutes to compile.
+  const Limits limits = is_twofold(problem.precision) ? plan::make_plan(problem, device).limits : device;
   const std::int64_t capacity = plan::tile_capacity(limits, problem.precision);
   plan::Choices choices;
   for (const Axis& axis : problem.axes) {
