@@ -54,6 +54,10 @@ target_compile_options(loomfft_code PRIVATE $<$<BOOL:${LOOMFFT_HAS_STRING_STRATE
 set_source_files_properties(api/edge.cpp PROPERTIES COMPILE_DEFINITIONS LOOMFFT_VERSION="${PROJECT_VERSION}")
 # Highway includes these once for each instruction set.
 set_source_files_properties(cpu/simd.cpp nufft/box.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  # With a sanitizer's checks in its unrolled loops, optimising it takes over eight minutes.
+  set_property(SOURCE cpu/simd.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   # Highway gives its functions this target, and the constructors that the compiler writes must have it to inline them.
   set_property(SOURCE cpu/simd.cpp nufft/box.cpp APPEND PROPERTY COMPILE_OPTIONS -march=armv8-a+crypto)

@@ -14,7 +14,7 @@ target_compile_definitions(toolchain
           LOOMFFT_HIPRTC="$<$<BOOL:${LOOMFFT_RECENT_HIPRTC}>:${LOOMFFT_RECENT_HIPRTC}>"
           LOOMFFT_SLANG="$<IF:$<BOOL:${LOOMFFT_SLANG}>,${LOOMFFT_SLANG},$<IF:$<BOOL:${slang}>,${slang},libslang-compiler.so>>")
 
-add_executable(collectives_test buffers_test.cpp groups_test.cpp speed_test.cpp)
+add_executable(collectives_test arguments_test.cpp buffers_test.cpp groups_test.cpp speed_test.cpp)
 target_link_libraries(collectives_test PRIVATE toolchain loomfft_bench)
 
 # Any further arguments set variables.
