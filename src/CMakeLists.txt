@@ -57,6 +57,8 @@ set_source_files_properties(cpu/simd.cpp nufft/box.cpp PROPERTIES SKIP_UNITY_BUI
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   # With a sanitizer's checks in its unrolled loops, optimising it takes over eight minutes.
   set_property(SOURCE cpu/simd.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+  # glslang is built without run-time types.
+  set_property(SOURCE runtime/vulkan/spirv.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=vptr)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   # Highway gives its functions this target, and the constructors that the compiler writes must have it to inline them.

@@ -14,6 +14,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -82,15 +83,24 @@ class Pools {
     pthreadpool_t& pool = by_size_[threads];
     if (pool == nullptr) pool = new_pool(threads);
     const auto serve = [](void* context, std::size_t worker) {
+      std::ignore = started.load();
       Job& its = *static_cast<Job*>(context);
       const FloatMode mode(&its.float_mode);
       its.work(static_cast<int>(worker));
+      finished.fetch_add(1, std::memory_order_release);
     };
+    ++started;
     pthreadpool_parallelize_1d(pool, serve, &job, threads, PTHREADPOOL_FLAG_YIELD_WORKERS);
+    std::ignore = finished.load();
     return true;
   }
 
  private:
+  // The pool orders a job after what came before it, and before what follows. These say so again where a thread
+  // sanitizer can see it.
+  static inline std::atomic<unsigned> started;
+  static inline std::atomic<unsigned> finished;
+
   std::mutex mutex_;
   std::vector<pthreadpool_t> by_size_ = std::vector<pthreadpool_t>(core_count() + 1);
 };

@@ -1,11 +1,13 @@
 #include "store/folder.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "core/hash.hpp"
@@ -62,13 +64,17 @@ void Folder::trim(const fs::path& newest) const {
     fs::path path;
   };
   std::vector<File> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path_)) {
-    if (!is_ours(entry.path().filename().native())) continue;
+  // libstdc++'s directory_iterator ends the process if memory runs out.
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path_.c_str()), closedir);
+  if (!folder) return;
+  while (const dirent* entry = readdir(folder.get())) {  // NOLINT(concurrency-mt-unsafe): no other thread has it
+    if (!is_ours(entry->d_name)) continue;
+    const fs::path file = path_ / entry->d_name;
     std::error_code gone;
-    const auto bytes = static_cast<std::int64_t>(entry.file_size(gone));
+    const auto bytes = static_cast<std::int64_t>(fs::file_size(file, gone));
     // Clocks may be coarse, or differ among hosts.
     if (!gone)
-      files.push_back({entry.path() == newest ? fs::file_time_type::max() : entry.last_write_time(gone), bytes, entry});
+      files.push_back({file == newest ? fs::file_time_type::max() : fs::last_write_time(file, gone), bytes, file});
   }
   std::ranges::sort(files, std::greater(), &File::used);
   std::int64_t bytes = 0;

@@ -266,7 +266,9 @@ plan::Choices draw_choices(Dice& dice, const Problem& problem, const Limits& dev
     const std::int64_t room = std::ranges::any_of(pass.coupled(), needs_rader)
                                   ? plan::rader_capacity(limits, problem.precision) / 4
                                   : plan::tile_capacity(pass, limits, problem.precision);
-    return pass.line_elements() <= std::min<std::int64_t>(room, 4096);
+    if (pass.line_elements() > std::min<std::int64_t>(room, 4096)) return false;
+    // With few threads, a hand-off may not fit in their registers.
+    return pass.phases.size() == 1 || !plan::rank_tilings(pass, limits, problem.precision).empty();
   };
   for (int from = 0; from + 1 < buffers.cut_count(); from = choices.ends.back()) {
     int to = from + 1;
