@@ -82,10 +82,12 @@ TEST(Accuracy, LengthsTo4096InALargeGpusKernels) {
 
 // Just above 1, a rounded factor alone can take nearly all of the bound.
 TEST(Accuracy, ASinglePointKeepsItWithAnyFactor) {
-  for (const loom::Device& device : {loom::Device("cpu"), pretend_gpu(small_limits(2048))}) {
+  Limits unfused = small_limits(2048);
+  unfused.fuses_fma = false;
+  for (const loom::Device& device : {loom::Device("cpu"), pretend_gpu(small_limits(2048)), pretend_gpu(unfused)}) {
     for (const loom::AxisKind kind : {loom::AxisKind::dft, loom::AxisKind::real_dft, loom::AxisKind::dct4}) {
       for (const loom::Precision precision : {loom::Precision::fp32, loom::Precision::fp64}) {
-        for (const double factor : {0.75, -0.75, 1 + 0x1.fcp-25, 1 + 0x1.02p-24}) {
+        for (const double factor : {0.1, 0.75, -0.75, 1 + 0x1.fcp-25, 1 + 0x1.02p-24}) {
           loom::Problem problem = check::batched_kinds(500, {1}, {kind});
           problem.precision = precision;
           problem.scaling = loom::Scaling::factor;

@@ -24,17 +24,33 @@ TEST(Leaks, TenThousandPlansKeepMemoryFlat) {
   }
 }
 
+// A handle with planning of its own has no plan in memory, so each import loads the kernels and the tables again.
 TEST(Leaks, PlansThatAreLoadedKeepMemoryFlat) {
-  const loom::Device cpu = small_cpu(1 << 18);
-  const std::vector<std::byte> bytes = loom::export_plan(loom::Plan(cpu, {1500, 71}));
-  std::array<std::int64_t, 2> after{};
-  const int count = long_tests() ? 10000 : 200;
-  for (int i = 0; i < count; ++i) {
-    // A device of its own has no plan in memory.
-    ASSERT_TRUE(loom::info_of(loom::import_plan(small_cpu(1 << 18), bytes)).is_restored);
-    after.at(2 * i / count) = heap_bytes();
+  std::vector devices{loom::Device("cpu")};
+  if (const std::optional<loom::Device> gpu = cuda_gpu()) devices.push_back(*gpu);
+  for (const loom::Device& device : devices) {
+    const auto fresh = [&] { return loom::with_planning(device, {.cache_folder = ""}); };
+    const std::vector<std::byte> bytes = loom::export_plan(loom::Plan(fresh(), {1500, 71}));
+    std::array<std::int64_t, 2> after{};
+    for (int i = 0; i < 10000; ++i) {
+      ASSERT_TRUE(loom::info_of(loom::import_plan(fresh(), bytes)).is_restored);
+      if (i % 5000 == 4999) after.at(i / 5000) = heap_bytes();
+    }
+    EXPECT_LT(after[1] - after[0], 40000) << device.name();  // less than the smallest block for each
   }
-  EXPECT_LT(after[1] - after[0], 1000);
+}
+
+TEST(Leaks, SettingPointsAThousandTimesKeepsMemoryFlat) {
+  for (const loom::Device& device : {loom::Device("cpu"), cuda_gpu().value_or(pretend_gpu(small_limits(8192)))}) {
+    loom::Nufft nufft(device, {.modes = {16}, .tolerance = 1e-2, .expected_points = 3});
+    const loom::Buffer points(device, std::vector{0.0F, 1.0F, -2.0F});
+    std::array<std::int64_t, 2> after{};
+    for (int i = 0; i < 1000; ++i) {
+      nufft.set_points(loom::Points::of(points));
+      if (i % 500 == 499) after.at(i / 500) = heap_bytes();
+    }
+    EXPECT_LT(after[1] - after[0], 8000) << device.name();
+  }
 }
 
 TEST(Leaks, PlansThatAreNotReusedKeepMemoryFlatToo) {

@@ -179,7 +179,13 @@ TEST(Source, IsTheSameFromEveryThreadUnderADecimalComma) {
     loom::Problem problem = batched(5000, {1021, 30}, loom::Precision::fp64);
     problem.scaling = loom::Scaling::ortho;
     const auto gpu = runtime::nominal_gpu("sm_90");
-    return exec::preview_source(*gpu, inner(problem)) + exec::preview_plan(*gpu, inner(problem));
+    std::string text = exec::preview_source(*gpu, inner(problem)) + exec::preview_plan(*gpu, inner(problem));
+    problem = batched(5000, {12});
+    problem.expressions.store = "x * 1.25e-1 + 0.3";
+    for (const char* target : {"sm_90", "gfx942", "apple", "opencl", "vulkan"}) {
+      text += exec::preview_source(*runtime::nominal_gpu(target), inner(problem));
+    }
+    return text;
   };
   const std::string expected = emit();
 

@@ -25,7 +25,7 @@ class Frame {
   void close(int axis);
   void become(bool is_complex);
   void scale(DoubleDouble factor);
-  void scale_closely(DoubleDouble factor);  // by two terms, so that the factor itself is not rounded
+  void scale_closely(DoubleDouble factor);  // by two terms, so that no error is common to all elements
   void pause();                             // a Dft of extent 1
 
   // After appended steps that made the tensor complex or real themselves.

@@ -30,7 +30,7 @@ Program make_program(const Problem& problem, const std::vector<Method>& methods,
     if (is_real(axis)) frame.has_become(!problem.inverse);
     scale = scale * core.factor;
   }
-  // The error bound of a single point leaves room for only one rounding.
+  // A single point's L2 bound is u. Rounding the factor may take all of that, and rounding the products less than half.
   order.empty() ? frame.scale_closely(scale) : frame.scale(scale);
   return std::move(frame).finish();
 }

@@ -81,6 +81,33 @@ TEST_P(FusionPitfalls, AnImageInsideRoomForItsPaddingLeavesThatRoomAlone) {
   }
 }
 
+// The image lies at the start, in the middle or at the end of a larger one, which is NaN elsewhere.
+TEST_P(FusionPitfalls, AnImageMayLieAnywhereInRoomThatHoldsNan) {
+  constexpr std::int64_t side = 10;
+  constexpr std::int64_t room = 16;
+  ConvolutionProblem problem = ConvolutionProblem::real({side, side}, {3, 3}, Mode::same);
+  problem.axes[0].input_stride = problem.axes[0].output_stride = room;
+  problem.placement = loom::Placement::in_place;
+  EXPECT_EQ(failure_of(device(), problem), "");
+  loom::Convolution convolution(device(), problem);
+  const loom::Buffer<float> shift(device(), Reals{0, 0, 0, 0, 0, 1, 0, 0, 0});  // one column to the right
+  convolution.set_filter(shift);
+  const Reals image = random_reals(4, side * side);
+  for (const std::int64_t corner : {0, 3, 6}) {
+    Reals whole(room * room, NAN);
+    Reals expected = whole;
+    for (std::int64_t i = 0; i < side * side; ++i) {
+      const std::int64_t place = (corner + i / side) * room + corner + i % side;
+      whole[place] = image[i];
+      expected[place] = i % side > 0 ? image[i - 1] : 0;
+    }
+    loom::Buffer<float> buffer(device(), whole);
+    const std::uint64_t offset = corner * (room + 1) * sizeof(float);
+    convolution.execute(buffer, buffer, {.input_offset = offset, .output_offset = offset});
+    EXPECT_THAT(buffer.to_vector(), ::testing::Pointwise(::testing::NanSensitiveFloatNear(1e-6F), expected));
+  }
+}
+
 // At full size, bin 0 of the image or of the filter is far beyond fp16's range.
 TEST_P(FusionPitfalls, AScaledHalfImageWithAMeanKeepsItsAccuracy) {
   const std::int64_t side = has_time() ? 4096 : !is_played() ? 1024 : long_tests() ? 384 : 96;

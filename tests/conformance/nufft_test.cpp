@@ -15,6 +15,9 @@ namespace {
 using check::NufftCase;
 
 using NonUniform = OnDevice;
+using NonUniformPitfalls = OnDevice;
+INSTANTIATE_TEST_SUITE_P(On, NonUniformPitfalls, ::testing::Values("cpu"), by_name);
+INSTANTIATE_TEST_SUITE_P(Gpu, NonUniformPitfalls, ::testing::ValuesIn(OnDevice::gpus), by_name);
 INSTANTIATE_TEST_SUITE_P(Gpu, NonUniform, ::testing::ValuesIn(OnDevice::gpus), by_name);
 
 TEST_P(NonUniform, DrawnProblemsAndPatchesMatch) {
@@ -53,9 +56,9 @@ TEST_P(NonUniform, UnsortedPointsMatchInEveryRank) {
   }
 }
 
-TEST_P(NonUniform, SmallVolumesMatchAtTheFinestTolerances) {
+TEST_P(NonUniformPitfalls, SmallVolumesMatchAtEveryTolerance) {
   const int finest = limits().has_fp64 ? 14 : 6;
-  for (int digits = is_played() || !long_tests() ? finest : 1; digits <= finest; ++digits) {
+  for (int digits = is_played() && !long_tests() ? finest : 1; digits <= finest; ++digits) {
     const NufftCase item{
         {.modes = {16, 16, 16}, .rank = 3, .tolerance = std::pow(10.0, -digits), .precision = widest()},
         256,
@@ -64,7 +67,7 @@ TEST_P(NonUniform, SmallVolumesMatchAtTheFinestTolerances) {
   }
 }
 
-TEST_P(NonUniform, NoPointsGiveModesOfZero) {
+TEST_P(NonUniformPitfalls, NoPointsGiveModesOfZero) {
   loom::Nufft nufft(device(), {.modes = {7}, .tolerance = 1e-2});
   nufft.set_points({});
   const loom::Buffer<float> modes(device(), std::vector<float>(14, NAN));

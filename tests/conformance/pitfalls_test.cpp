@@ -5,6 +5,7 @@
 
 #include "check/random.hpp"
 #include "conformance/every_device.hpp"
+#include "core/numbers.hpp"
 
 namespace loomfft::test {
 namespace {
@@ -47,6 +48,24 @@ TEST_P(Pitfalls, BothSidesOfEachLengthAtWhichThePassCountChangesMatch) {
     }
   }
   EXPECT_GT(changes, 0);
+}
+
+// Among all the lengths with no prime above 7, wherever the passes or the four-step factors change in number.
+TEST_P(Pitfalls, SmoothNeighboursWithOtherPlansMatch) {
+  if (is_played() && !long_tests()) return;  // the test above samples them
+  std::int64_t before = 1;
+  std::pair<std::size_t, std::size_t> its_outline;
+  int changes = 0;
+  for (const std::int64_t length : smooth_numbers(2, long_tests() && !is_played() ? 1 << 20 : 1 << 16, 7)) {
+    const plan::Plan plan = plan::make_plan(inner(batched(1, {length})), limits());
+    const std::pair outline(plan.passes.size(), plan.choices.methods[1].size());
+    if (outline != std::exchange(its_outline, outline)) {
+      ++changes;
+      for (const std::int64_t side : {before, length}) EXPECT_EQ(failure_of(device(), batched(1, {side})), "");
+    }
+    before = length;
+  }
+  EXPECT_GT(changes, 1);
 }
 
 TEST_P(Pitfalls, LengthsFrom2To21MatchUpTo2To24) {

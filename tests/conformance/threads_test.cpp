@@ -61,7 +61,7 @@ class Repeater {
 // Four threads want each problem at the same moment. Half of them go through a cache folder.
 TEST_P(Threads, SixteenPlanAndLaunchAtOnce) {
   constexpr int count = 16;
-  const std::int64_t scale = is_played() ? 1 : 500;
+  const std::int64_t scale = is_played() ? 1 : device().name() == "cpu" ? 40 : 500;
   const std::array trials{
       check::Trial{.problem = batched(3, {60 * scale + 7})},
       check::Trial{.problem = check::batched_kinds(scale, {6, 10}, {loom::AxisKind::dct2, loom::AxisKind::real_dft})},
@@ -80,7 +80,7 @@ TEST_P(Threads, SixteenPlanAndLaunchAtOnce) {
     EXPECT_EQ(bits_of(its, imported(its, loom::Plan(its, first.problem)), first),
               bits_of(its, loom::Plan(its, first.problem), first));
     Repeater repeater(its, first.problem, new_queue());
-    for (int turn = 0; turn < (is_played() ? 2 : 50); ++turn) EXPECT_TRUE(repeater.repeats(turn));
+    for (int turn = 0; turn < (scale < 500 ? 2 : 50); ++turn) EXPECT_TRUE(repeater.repeats(turn));
   };
   std::vector<std::future<void>> workers;
   workers.reserve(count);

@@ -45,8 +45,9 @@ get_property(sources GLOBAL PROPERTY LOOMFFT_METAL_SOURCES)
 set(includes $<TARGET_PROPERTY:loomfft_code,INCLUDE_DIRECTORIES>)
 set(definitions $<TARGET_PROPERTY:loomfft_code,COMPILE_DEFINITIONS> METALCPP_SYMBOL_VISIBILITY_HIDDEN
                 __MAC_OS_X_VERSION_MIN_REQUIRED=130000)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang) # such as a sanitizer's
-  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # For a sanitizer's sake. Objective-C sends every message through a pointer of another type.
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} -fno-sanitize=function")
 endif()
 foreach(source ${sources})
   cmake_path(GET source STEM name)

@@ -76,6 +76,12 @@ def test_the_libraries_export_the_c_interface_and_nothing_else(prefix, library):
     assert {name for path in prefix.rglob("libloomfft_mpi.so") for name in exports_of(path)} == over_mpi
 
 
+def test_the_library_has_no_way_to_set_the_locale(library):
+    imported = run("nm", "--dynamic", "--undefined-only", "--demangle", library)
+    assert "dlopen" in imported
+    assert not re.findall(r"\bsetlocale\b|std::locale::global", imported)
+
+
 def test_nothing_but_the_peers_needs_cuda_mpi_or_another_fft(prefix, library):
     for binary in (library, *prefix.glob("bin/loomfft")):
         needed = re.findall(r"\(NEEDED\).*\[(.*)\]", run("readelf", "--dynamic", binary))

@@ -255,10 +255,10 @@ std::vector<double> VulkanGpu::time(const std::function<void(void*)>& work, int 
   queue_.wait(*batch);
 
   std::vector<std::uint64_t> ticks(marks);
-  vulkan::check(
-      api.vkGetQueryPoolResults(context_.device, queries.get(), 0, marks, marks * sizeof ticks[0], ticks.data(),
-                                sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-      "reading timestamps");
+  vulkan::check(queue_.noted(api.vkGetQueryPoolResults(context_.device, queries.get(), 0, marks,
+                                                       marks * sizeof ticks[0], ticks.data(), sizeof ticks[0],
+                                                       VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT)),
+                "reading timestamps");
   const std::uint64_t mask = ~std::uint64_t{0} >> (64 - bits);
   std::vector<double> seconds(repeats);
   for (int i = 0; i < repeats; ++i) {

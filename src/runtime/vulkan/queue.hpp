@@ -20,8 +20,8 @@ struct Batch {
   std::vector<std::shared_ptr<const void>> kept;
 };
 
-// Any thread may use it, and none holds a lock while it records or waits for work. A driver need report a lost device
-// only once, and to any call, so from then on `begin` and `wait` report it themselves.
+// Any thread may use it, and none holds a lock while it records, or waits for a working device. A driver need report a
+// lost device only once, and to any call, so from then on `begin` and `wait` report it themselves.
 class Queue {
  public:
   Queue(const Context& context, QueueLock callers_lock) : context_(context), callers_lock_(callers_lock) {}
@@ -38,6 +38,9 @@ class Queue {
   // For a batch that was submitted.
   void wait(const Batch& batch);
 
+  // Returns the result, and remembers a lost device.
+  VkResult noted(VkResult result);
+
   // Waits for every batch so far.
   void drain() noexcept;
 
@@ -46,7 +49,6 @@ class Queue {
   void unlock();
 
  private:
-  VkResult noted(VkResult result);
   void check_not_lost() const;
   VkResult wait_for_fence(const Batch& batch);
   void recycle(Batch* batch) noexcept;
