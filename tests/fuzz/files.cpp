@@ -128,7 +128,8 @@ std::pair<std::string, std::string> written(const char* extension, loom::Measuri
   const Folder folder;
   const loom::Plan plan(loom::with_planning(fresh_device(), {.cache_folder = folder.path(), .measuring = measuring}),
                         kept_problem());
-  for (const std::filesystem::path file : std::filesystem::directory_iterator(folder.path())) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder.path())) {
+    const std::filesystem::path& file = entry.path();
     if (file.extension() == extension) return {file.filename(), contents_of(file)};
   }
   report("no file was written");

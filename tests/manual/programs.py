@@ -14,7 +14,6 @@ import sys
 from pathlib import Path
 
 from blocks import ROOT, read
-
 from building import BUILD, built, found, run, settings
 
 CONTEXTS = Path(__file__).parent / "contexts"

@@ -10,10 +10,9 @@ import sys
 import numpy as np
 import pytest
 from blocks import ROOT, blocks
+from building import BUILD, attempt, built, found, run
 from files import INPUTS, RESULTS, noise
 from kinds import NOT_RUN, SHELL, commands_of, is_for_python
-
-from building import BUILD, attempt, built, found, run
 
 TRANSFORMS = ("fft", "convolve", "nufft")
 

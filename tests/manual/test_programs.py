@@ -2,7 +2,6 @@
 
 import programs
 import pytest
-
 from building import attempt, built, found, go_without, has, run
 
 LACKS_A_DEVICE = 77

@@ -23,7 +23,9 @@ def c_declarations(of_mpi):
     order = ["loomfft.h", "loomfft_convolution.h", "loomfft_collectives.h"]
     order += sorted(path.name for path in INCLUDE.glob("*.h") if path.name not in order)
     text = "".join((INCLUDE / name).read_text() for name in order if ("mpi" in name) == of_mpi)
-    text = re.sub(r"#if(def __cplusplus| defined\(__GNUC__\)).*?#endif|LOOM_API ", "", without_comments(text), flags=re.S)
+    text = re.sub(
+        r"#if(def __cplusplus| defined\(__GNUC__\)).*?#endif|LOOM_API ", "", without_comments(text), flags=re.S
+    )
     dropped = re.compile(r'\s*$|#(ifndef|define) LOOMFFT_|#endif|#include "|#define LOOM_VERSION')
     return "".join(line.rstrip() + "\n" for line in text.splitlines() if not dropped.match(line))
 

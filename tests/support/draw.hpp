@@ -42,7 +42,7 @@ algebra::Method draw_method(check::Dice& dice, std::int64_t length, std::int64_t
                             std::int64_t longest_rader = 0);
 
 // Methods, cuts and tilings that are legal, however slow.
-plan::Choices draw_choices(check::Dice& dice, const Problem& problem, const Limits& limits);
+plan::Choices draw_choices(check::Dice& dice, const Problem& problem, const Limits& device);
 exec::CompiledConvolution::Forced draw_convolution_choices(check::Dice& dice, const Convolution& convolution,
                                                            const Limits& limits);
 
