@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_path(LOOMFFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

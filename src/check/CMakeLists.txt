@@ -1,5 +1,4 @@
 # The independent reference, and the self-test that holds a device to it.
-find_package(Threads REQUIRED)
 add_library(loomfft_check STATIC
   arrays.cpp convolution.cpp convolution_reference.cpp definitions.cpp describe.cpp direct_sums.cpp expected.cpp
   formulas.cpp fusions.cpp host.cpp lengths.cpp memory.cpp nufft_case.cpp nufft_trial.cpp reference.cpp selftest.cpp
