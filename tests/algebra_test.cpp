@@ -15,7 +15,9 @@ using algebra::Number;
 
 TEST(Recipes, ComputeTheTransformHoweverTheyAreNested) {
   for_seeds(1500, [](check::Dice& dice) {
-    loom::Problem given{.direction = dice.coin() ? loom::Direction::forward : loom::Direction::inverse,
+    // Only in this precision does a program keep all the digits of its factor.
+    loom::Problem given{.precision = loom::Precision::double_double,
+                        .direction = dice.coin() ? loom::Direction::forward : loom::Direction::inverse,
                         .scaling = dice.coin() ? loom::Scaling::ortho : loom::Scaling::backward};
     for (std::int64_t room = 100, rank = dice.between(1, 3); rank > 0; --rank) {
       loom::Axis axis{.extent = dice.between(1, room),

@@ -100,8 +100,9 @@ std::optional<Limits> CompiledPlan::prepare_passes(algebra::TableSet& tables, co
     const auto code = std::make_shared<ir::Kernel>();
     if (!has_images || stored.tables.empty()) *code = kernel::generate(plan_, i, tables);
     // This thread compiles the last kernel, and any for which no other thread can be had.
-    const bool is_last = i + 1 == plan_.kernels.size();
-    const std::launch policy = is_last ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    // It also loads all images: that is quick, and with CUDA 13 each new thread that loads one leaves 288 bytes behind.
+    const bool is_own = has_images || i + 1 == plan_.kernels.size();
+    const std::launch policy = is_own ? std::launch::deferred : std::launch::async | std::launch::deferred;
     kernels.push_back(std::async(policy, [gpu, code, image = has_images ? &stored.kernels.at(i) : nullptr] {
       return image != nullptr ? gpu->images().restore(*image) : gpu->compile(*code);
     }));
