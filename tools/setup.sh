@@ -7,7 +7,7 @@ venv=$root/.venv
 jobs=${LOOMFFT_JOBS:-$(nproc)}
 build_packages=(g++ cmake ninja-build libhwy-dev libpthreadpool-dev libfmt-dev libcli11-dev
                 nlohmann-json3-dev libxxhash-dev)
-test_packages=(libgtest-dev libgmock-dev libfftw3-dev locales pkg-config python3-dev binutils)
+test_packages=(make libgtest-dev libgmock-dev libfftw3-dev locales pkg-config python3-dev binutils)
 test_needs=() # functions that install what else the tests need
 for file in "$root"/tools/needs/*.sh; do
   [[ ! -e $file ]] || source "$file"
