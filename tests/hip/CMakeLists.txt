@@ -19,6 +19,8 @@ set_source_files_properties(mock.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) #
 target_include_directories(mock_hip SYSTEM PUBLIC ${LOOMFFT_HIP_INCLUDE_DIR})
 target_include_directories(mock_hip PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_compile_definitions(mock_hip PUBLIC __HIP_PLATFORM_AMD__)
+# loomfft declares HIP's enumerations as int, which a sanitizer would take for other functions.
+target_compile_options(mock_hip PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 
 add_executable(hip_test hip_test.cpp)
 target_link_libraries(hip_test PRIVATE test_support mock_hip)
