@@ -2,9 +2,9 @@
 // nothing may leak, and the same device must then work.
 #include <gmock/gmock.h>
 
-#include "check/nufft_case.hpp"
 #include "faults/heap.hpp"
 #include "loomfft_collectives.hpp"
+#include "loomfft_nufft.hpp"
 #include "store/imaged_gpu.hpp"
 #include "support/bits.hpp"
 #include "support/folder.hpp"

@@ -17,11 +17,6 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-std::span<const std::byte> bytes_in(std::string_view text) { return std::as_bytes(std::span(text)); }
-std::string text_in(const std::vector<std::byte>& bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
 void expect_right(const loom::Device& device, const loom::Problem& problem) {
   if (const std::string failure = failure_of(device, problem); !failure.empty()) report(failure);
 }
@@ -67,7 +62,7 @@ Texts example_arrays() {
 }
 
 std::string exported(const loom::Device& device, const check::Trial& trial) {
-  return text_in(trial.convolution ? loom::export_convolution({device, *trial.convolution})
+  return as_text(trial.convolution ? loom::export_convolution({device, *trial.convolution})
                                    : loom::export_plan({device, trial.problem}));
 }
 
@@ -88,7 +83,7 @@ void run_import(std::string_view bytes) {
   const auto take = [&](const char* kind, auto import) {
     for (const std::string& data :
          {std::string(bytes), store::seal({Blob(kind), Blob(std::string(bytes)), Blob("")})}) {
-      if (error_of([&] { import(device, bytes_in(data)); }).starts_with("internal")) report(loom_last_error());
+      if (error_of([&] { import(device, as_bytes(data)); }).starts_with("internal")) report(loom_last_error());
     }
   };
   take("plan", loom::import_plan);

@@ -18,12 +18,6 @@ check::Trial draw_either(check::Dice& dice) {
   return one_in(dice, 2) ? draw_convolution(dice, 300) : draw_trial(dice, 500);
 }
 
-Bytes as_bytes(const std::string& text) {
-  const auto* first = reinterpret_cast<const std::byte*>(text.data());
-  return {first, first + text.size()};
-}
-std::string as_text(const Bytes& bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
-
 TEST(Export, DrawnChoicesComeBackBitForBitWithoutACompiler) {
   for_seeds(80, [](check::Dice& dice) {
     const Limits limits = draw_gpu_limits(dice);

@@ -77,6 +77,14 @@ class ImagedGpu : public PretendGpu {
   std::optional<std::size_t> first_timed_;
 };
 
+inline std::vector<std::byte> as_bytes(const std::string& text) {
+  const auto* first = reinterpret_cast<const std::byte*>(text.data());
+  return {first, first + text.size()};
+}
+inline std::string as_text(const std::vector<std::byte>& bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
 inline std::string contents_of(const std::string& path) {
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();
