@@ -153,8 +153,8 @@ class Collective {
   template <class T>
   static void* checked_handle(const Buffer<T>& buffer, Type type, const char* field) {
     if (type_of<T>() != type && !(type == Type::boolean && sizeof(T) == 1)) {
-      throw Error(Status::invalid_argument, std::string("a buffer's elements are not of the collective's ") + field +
-                                                ": set that to loom::type_of<T>(), or pass another buffer");
+      throw Error(StatusCode::invalid_argument, std::string("a buffer's elements are not of the collective's ") +
+                                                    field + ": set that to loom::type_of<T>(), or pass another buffer");
     }
     return buffer.size() > 0 ? buffer.handle() : nullptr;
   }

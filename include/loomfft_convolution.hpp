@@ -153,13 +153,14 @@ inline ConvolutionProblem ConvolutionProblem::row_major(const std::vector<std::i
                                                         Precision precision) {
   const std::size_t rank = input_shape.size();
   if (kinds.size() != rank) {
-    throw Error(Status::invalid_argument, "there are " + std::to_string(kinds.size()) + " kinds for a shape of rank " +
-                                              std::to_string(rank) + ": give one for each axis");
+    throw Error(StatusCode::invalid_argument, "there are " + std::to_string(kinds.size()) +
+                                                  " kinds for a shape of rank " + std::to_string(rank) +
+                                                  ": give one for each axis");
   }
   if (!filter_shape.empty() && filter_shape.size() != rank) {
-    throw Error(Status::invalid_argument, "the filter has rank " + std::to_string(filter_shape.size()) +
-                                              " and the input " + std::to_string(rank) +
-                                              ": give the smaller more extents of 1");
+    throw Error(StatusCode::invalid_argument, "the filter has rank " + std::to_string(filter_shape.size()) +
+                                                  " and the input " + std::to_string(rank) +
+                                                  ": give the smaller more extents of 1");
   }
   ConvolutionProblem problem{
       .mode = mode, .precision = precision, .filter_form = filter_shape.empty() ? FilterForm::none : FilterForm::taps};

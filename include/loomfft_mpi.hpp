@@ -52,8 +52,8 @@ using loom::detail::check;
 
 inline void check_length(std::size_t length, std::size_t axes, const std::string& name) {
   if (length == axes) return;
-  throw Error(Status::invalid_argument, name + " has " + std::to_string(length) + " items for " + std::to_string(axes) +
-                                            " axes: give one for each");
+  throw Error(StatusCode::invalid_argument, name + " has " + std::to_string(length) + " items for " +
+                                                std::to_string(axes) + " axes: give one for each");
 }
 
 template <class Share, class... Arguments>
@@ -136,9 +136,9 @@ inline Box brick(const std::vector<std::int64_t>& shape, const std::vector<std::
 inline std::string explain(const Problem& problem, const std::vector<Box>& inputs, const std::vector<Box>& outputs,
                            bool on_gpus = false) {
   if (inputs.size() != outputs.size()) {
-    throw Error(Status::invalid_argument, "there are " + std::to_string(inputs.size()) + " input boxes and " +
-                                              std::to_string(outputs.size()) +
-                                              " output boxes: give one of each for each rank");
+    throw Error(StatusCode::invalid_argument, "there are " + std::to_string(inputs.size()) + " input boxes and " +
+                                                  std::to_string(outputs.size()) +
+                                                  " output boxes: give one of each for each rank");
   }
   std::vector<loom_mpi_box> boxes;
   for (const std::vector<Box>* side : {&inputs, &outputs}) {

@@ -41,7 +41,7 @@ struct Points {
   static Points of(const Buffer<Real>& first, const Others&... others) {
     static_assert((std::is_same_v<Buffer<Real>, Others> && ...), "all coordinates have one type");
     if (((others.size() != first.size()) || ...)) {
-      throw Error(Status::invalid_argument, "the coordinates differ in length: give each axis one for every point");
+      throw Error(StatusCode::invalid_argument, "the coordinates differ in length: give each axis one for every point");
     }
     return {static_cast<std::int64_t>(first.size()), {{first}, {others}...}, precision_of<Real>()};
   }
@@ -50,9 +50,9 @@ struct Points {
   template <class Real>
   static Points interleaved(const Buffer<Real>& all, int rank) {
     if (rank < 1 || rank > LOOM_NUFFT_MAX_RANK || all.size() % static_cast<std::size_t>(rank) != 0) {
-      throw Error(Status::invalid_argument, std::to_string(all.size()) +
-                                                " coordinates are not those of points of rank " + std::to_string(rank) +
-                                                ": give 1, 2 or 3 for every point");
+      throw Error(StatusCode::invalid_argument, std::to_string(all.size()) +
+                                                    " coordinates are not those of points of rank " +
+                                                    std::to_string(rank) + ": give 1, 2 or 3 for every point");
     }
     Points points{static_cast<std::int64_t>(all.size()) / rank, {}, precision_of<Real>()};
     for (int axis = 0; axis < rank; ++axis) {
@@ -162,7 +162,7 @@ class Nufft {
  private:
   std::int64_t fill(const Points& points, loom_coordinates* plain) const {
     if (points.axes.size() > LOOM_NUFFT_MAX_RANK || (!points.axes.empty() && points.precision != problem_.precision)) {
-      throw Error(Status::invalid_argument,
+      throw Error(StatusCode::invalid_argument,
                   "the points do not suit the transform: give a coordinate for each of its axes, in its precision");
     }
     for (const auto& [reals, stride] : points.axes) *plain++ = {reals.buffer, reals.offset, reals.bytes, stride};
@@ -176,9 +176,9 @@ class Nufft {
     const detail::Element planned{is_single ? Storage::fp32 : Storage::fp64, !is_real,
                                   (is_single ? sizeof(float) : sizeof(double)) * (is_real ? 1 : 2)};
     if (planned.is<T>()) return;
-    throw Error(Status::invalid_argument, array + " holds " + detail::Element::of<T>().name() + ", but it must be " +
-                                              planned.name() +
-                                              ": pass that type, or plan another precision or strength_layout");
+    throw Error(StatusCode::invalid_argument, array + " holds " + detail::Element::of<T>().name() +
+                                                  ", but it must be " + planned.name() +
+                                                  ": pass that type, or plan another precision or strength_layout");
   }
 
   template <class In, class Out>

@@ -83,7 +83,7 @@ class Buffer {
  public:
   Buffer(const Device& device, std::size_t size) : memory_(nullptr, Free{device}), size_(size) {
     if (size > std::numeric_limits<std::uint64_t>::max() / sizeof(T)) {
-      throw Error(Status::out_of_memory, "a buffer of " + std::to_string(size) + " elements is beyond any memory");
+      throw Error(StatusCode::out_of_memory, "a buffer of " + std::to_string(size) + " elements is beyond any memory");
     }
     void* memory = nullptr;
     detail::check(loom_buffer_allocate(device.handle(), size * sizeof(T), &memory));
@@ -120,8 +120,8 @@ class Buffer {
   [[nodiscard]] loom_device* device() const { return memory_.get_deleter().device.handle(); }
   void check_range(std::size_t first, std::size_t count) const {
     if (first <= size() && count <= size() - first) return;
-    throw Error(Status::invalid_argument, std::to_string(count) + " elements from index " + std::to_string(first) +
-                                              " do not fit in a buffer of " + std::to_string(size()));
+    throw Error(StatusCode::invalid_argument, std::to_string(count) + " elements from index " + std::to_string(first) +
+                                                  " do not fit in a buffer of " + std::to_string(size()));
   }
 
   std::unique_ptr<void, Free> memory_;

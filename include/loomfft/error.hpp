@@ -8,7 +8,7 @@
 
 namespace loom {
 
-enum class Status : loom_status {
+enum class StatusCode : loom_status {
   invalid_argument = LOOM_ERROR_INVALID_ARGUMENT,
   unsupported = LOOM_ERROR_UNSUPPORTED,
   no_device = LOOM_ERROR_NO_DEVICE,
@@ -19,16 +19,16 @@ enum class Status : loom_status {
 
 class Error : public std::runtime_error {
  public:
-  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
-  [[nodiscard]] Status status() const noexcept { return status_; }
+  Error(StatusCode status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] StatusCode status() const noexcept { return status_; }
 
  private:
-  Status status_;
+  StatusCode status_;
 };
 
 namespace detail {
 inline void check(loom_status status) {
-  if (status != LOOM_SUCCESS) throw Error(static_cast<Status>(status), loom_last_error());
+  if (status != LOOM_SUCCESS) throw Error(static_cast<StatusCode>(status), loom_last_error());
 }
 }  // namespace detail
 

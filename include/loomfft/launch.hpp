@@ -61,8 +61,8 @@ class ShortList {
 
   void push_back(const T& item) {
     if (size_ == capacity) {
-      throw Error(Status::invalid_argument, "a launch has more than " + std::to_string(capacity) +
-                                                " arrays or scalars: give one for each that the plan declared");
+      throw Error(StatusCode::invalid_argument, "a launch has more than " + std::to_string(capacity) +
+                                                    " arrays or scalars: give one for each that the plan declared");
     }
     items_[size_++] = item;
   }

@@ -93,9 +93,9 @@ ArrayInfo array_info(Get get, Arguments... arguments) {
 }
 
 [[noreturn]] inline void refuse_type(const std::string& array, const Element& given, const Element& planned) {
-  throw Error(Status::invalid_argument, array + " holds " + given.name() + ", but the plan's " + array + " is " +
-                                            planned.name() + ": pass that type, or plan with another precision, " +
-                                            array + "_storage or " + array + "_layout");
+  throw Error(StatusCode::invalid_argument, array + " holds " + given.name() + ", but the plan's " + array + " is " +
+                                                planned.name() + ": pass that type, or plan with another precision, " +
+                                                array + "_storage or " + array + "_layout");
 }
 
 // The members that plans and convolutions have in common. `Calls` names their C functions.

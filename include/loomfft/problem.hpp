@@ -144,7 +144,7 @@ struct Problem {
  private:
   static AxisKind of_type(AxisKind first, int type) {
     if (type < 1 || type > 4)
-      throw Error(Status::invalid_argument, "type is " + std::to_string(type) + ": give 1 to 4");
+      throw Error(StatusCode::invalid_argument, "type is " + std::to_string(type) + ": give 1 to 4");
     return static_cast<AxisKind>(static_cast<int>(first) + type - 1);
   }
 };
@@ -168,10 +168,11 @@ inline std::vector<Axis> row_major(const std::vector<std::int64_t>& shape, const
   for (const int number : transformed) {
     const std::string name = "axis " + std::to_string(number);
     if (number < -rank || number >= rank) {
-      throw Error(Status::invalid_argument, name + " is out of range for an array of rank " + std::to_string(rank));
+      throw Error(StatusCode::invalid_argument, name + " is out of range for an array of rank " + std::to_string(rank));
     }
     Axis& axis = axes[static_cast<std::size_t>(number < 0 ? number + rank : number)];
-    if (axis.kind == AxisKind::dft) throw Error(Status::invalid_argument, name + " is listed twice: list each once");
+    if (axis.kind == AxisKind::dft)
+      throw Error(StatusCode::invalid_argument, name + " is listed twice: list each once");
     axis.kind = AxisKind::dft;
   }
   return axes;
@@ -184,9 +185,9 @@ class PlainExpressions {
   explicit PlainExpressions(const Expressions& given) {
     for (const ExtraArray& array : given.arrays) {
       if (!array.strides.empty() && array.strides.size() != array.shape.size()) {
-        throw Error(Status::invalid_argument, "the array " + array.name + " has " +
-                                                  std::to_string(array.strides.size()) + " strides for a rank of " +
-                                                  std::to_string(array.shape.size()) + ": give one each, or none");
+        throw Error(StatusCode::invalid_argument, "the array " + array.name + " has " +
+                                                      std::to_string(array.strides.size()) + " strides for a rank of " +
+                                                      std::to_string(array.shape.size()) + ": give one each, or none");
       }
       loom_extra_array& plain = arrays_.emplace_back();
       plain.size = sizeof plain;
@@ -216,7 +217,7 @@ class PlainExpressions {
   static const char* text(const std::string& given, const std::string& name) {
     const std::size_t end = given.find('\0');
     if (end == std::string::npos) return given.c_str();
-    throw Error(Status::invalid_argument,
+    throw Error(StatusCode::invalid_argument,
                 name + " has a null character in column " + std::to_string(end + 1) + ": remove it");
   }
 
@@ -283,8 +284,9 @@ inline void Problem::set_row_major() {
 inline Problem Problem::row_major(const std::vector<std::int64_t>& shape, const std::vector<AxisKind>& kinds,
                                   Precision precision, Direction direction, Placement placement) {
   if (kinds.size() != shape.size()) {
-    throw Error(Status::invalid_argument, "there are " + std::to_string(kinds.size()) + " kinds for a shape of rank " +
-                                              std::to_string(shape.size()) + ": give one for each axis");
+    throw Error(StatusCode::invalid_argument, "there are " + std::to_string(kinds.size()) +
+                                                  " kinds for a shape of rank " + std::to_string(shape.size()) +
+                                                  ": give one for each axis");
   }
   Problem problem{.precision = precision, .direction = direction, .placement = placement};
   for (std::size_t i = 0; i < shape.size(); ++i) problem.axes.push_back({.extent = shape[i], .kind = kinds[i]});

@@ -186,7 +186,7 @@ Verdict run_trial(const loom::Device& device, const Trial& trial) {
     }
   } catch (const loom::Error& error) {
     verdict.failure = error.what();
-    verdict.out_of_memory = error.status() == loom::Status::out_of_memory;
+    verdict.out_of_memory = error.status() == loom::StatusCode::out_of_memory;
   } catch (const std::exception& error) {
     verdict.failure = error.what();
   }

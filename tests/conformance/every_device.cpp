@@ -31,7 +31,7 @@ std::optional<loom::Device> open(const std::string& name) {
   try {
     return loom::Device(name.substr(0, name.find('_')));
   } catch (const loom::Error& error) {
-    if (error.status() != loom::Status::no_device) throw;
+    if (error.status() != loom::StatusCode::no_device) throw;
     return std::nullopt;
   }
 }

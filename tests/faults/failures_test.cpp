@@ -160,8 +160,8 @@ class Failures : public ::testing::TestWithParam<std::tuple<Task, Victim, bool>>
         result = task.run(device, folder.path());
       } catch (const loom::Error& error) {
         fuse.disarm();
-        const bool is_passed_on = victim == Victim::driver && error.status() == loom::Status::device;
-        EXPECT_TRUE(is_passed_on || error.status() == loom::Status::out_of_memory) << error.what();
+        const bool is_passed_on = victim == Victim::driver && error.status() == loom::StatusCode::device;
+        EXPECT_TRUE(is_passed_on || error.status() == loom::StatusCode::out_of_memory) << error.what();
       } catch (const std::bad_alloc&) {  // of the C++ layer, or of the task itself
         fuse.disarm();
         EXPECT_NE(victim, Victim::driver);

@@ -52,6 +52,15 @@ def test_pkg_config_builds_examples_that_pass(library, tmp_path, compiler, stand
     assert expected in run(tmp_path / "example")
 
 
+def test_the_headers_compile_under_the_macros_of_xlib(prefix, tmp_path):
+    """A Vulkan application on Linux gets them with its surface."""
+    macros = ["-DStatus=int", "-DBool=int", "-DNone=0L", "-DSuccess=0", "-DComplex=0", "-DAlways=2"]
+    headers = [path for path in (prefix / "include").glob("loomfft*.hpp") if "mpi" not in path.name]
+    assert headers
+    (tmp_path / "all.cpp").write_text("".join(f'#include "{path}"\n' for path in headers))
+    run(os.environ["CXX"], "-std=c++20", "-fsyntax-only", *macros, tmp_path / "all.cpp")
+
+
 def test_the_package_names_no_folder_of_this_build(prefix):
     files = [*prefix.rglob("*.cmake"), *prefix.rglob("*.pc")]
     assert files

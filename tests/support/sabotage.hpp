@@ -19,7 +19,7 @@ inline std::string inner_error_of(const std::function<void()>& work) {
     try {
       work();
     } catch (const Error& error) {
-      throw loom::Error(static_cast<loom::Status>(error.status()), error.what());
+      throw loom::Error(static_cast<loom::StatusCode>(error.status()), error.what());
     }
   });
 }

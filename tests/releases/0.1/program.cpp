@@ -74,8 +74,9 @@ int main() {
     reduce(device);
     const loom::Plan empty(device, {0});
   } catch (const loom::Error& error) {
-    expect(error.status() == loom::Status::invalid_argument && std::string(error.what()).starts_with("axes[0].extent"),
-           error.what());
+    expect(
+        error.status() == loom::StatusCode::invalid_argument && std::string(error.what()).starts_with("axes[0].extent"),
+        error.what());
     return 0;
   }
   return 1;
