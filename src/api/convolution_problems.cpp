@@ -143,6 +143,9 @@ Convolution read_convolution(const loom_convolution_problem* problem, const Limi
   const bool stores_complex = common.store ? common.store->gives_complex : is_complex;
   common.output.layout = common.output.layout.value_or(stores_complex ? Layout::interleaved : Layout::real);
   validate(result);
+  for (const double factor : {result.forward_scale.high, common.scale.high}) {
+    keep_fp16_in_range(common, factor, 0x1p-48, 0x1p48);
+  }
   return result;
 }
 

@@ -1,5 +1,7 @@
 #include "api/problems.hpp"
 
+#include <cmath>
+
 #include "api/expressions.hpp"
 #include "api/handles.hpp"
 #include "core/checks.hpp"
@@ -113,6 +115,11 @@ bool read_is_in_place(loom_placement placement) {
   return read_choice(placement, LOOM_IN_PLACE, "placement", "LOOM_OUT_OF_PLACE or LOOM_IN_PLACE") == LOOM_IN_PLACE;
 }
 
+void keep_fp16_in_range(Problem& problem, double factor, double least, double most) {
+  const bool is_usual = std::abs(factor) >= least && std::abs(factor) <= most;
+  if (problem.intermediate == Storage::fp16 && !is_usual) problem.intermediate.reset();
+}
+
 Problem read_problem(const loom_problem* problem) {
   const cpu::FloatMode exact_constants(FE_DFL_ENV);
   const loom_problem& given = read_struct(problem, "problem");
@@ -127,6 +134,7 @@ Problem read_problem(const loom_problem* problem) {
   add_expressions(result, read_expressions(given.expressions, result.precision));
   validate(result);
   normalise(result, given.scaling);
+  keep_fp16_in_range(result, result.scale.high, 0x1p-16 / result.period().high, 0x1p16);
   return result;
 }
 

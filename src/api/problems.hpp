@@ -16,6 +16,10 @@ std::optional<Layout> read_layout(loom_layout layout, const std::string& name);
 bool read_is_inverse(loom_direction direction);
 bool read_is_in_place(loom_placement placement);
 
+// fp16 between passes is scaled by a share of the factors. One outside [least, most] could carry it, or that scale
+// itself, out of range. The plan then keeps the full precision.
+void keep_fp16_in_range(Problem& problem, double factor, double least, double most);
+
 // The fields that loom_problem and loom_convolution_problem both have, but for axes and expressions.
 template <class Given>
 Problem read_common(const Given& given) {

@@ -192,6 +192,26 @@ TEST_P(RealPitfalls, HalfResultsMatchWheneverTheyFitTheirType) {
   expect_right(trials);
 }
 
+TEST_P(RealPitfalls, NoFactorCarriesHalfIntermediatesOutOfRange) {
+  std::vector<Trial> trials;
+  const auto add = [&](auto problem, auto Trial::*member) {
+    problem.input_storage = problem.intermediate_storage = Storage::fp16;
+    problem.output_storage = Storage::bf16;
+    trials.emplace_back().*member = problem;
+  };
+  loom::Problem transform = batched(1, {long_length()});
+  transform.scaling = loom::Scaling::factor;
+  for (const double factor : {1e-20, 1e12}) {
+    transform.factor = factor;
+    add(transform, &Trial::problem);
+  }
+  auto convolution = loom::ConvolutionProblem::complex({long_length()}, {long_length()}, loom::Mode::circular);
+  convolution.forward_factor = 1e30;
+  convolution.inverse_factor = 0x1p-120;
+  add(convolution, &Trial::convolution);
+  expect_right(trials);
+}
+
 TEST_P(RealPitfalls, AnEmptyBatchSucceedsAndWritesNothing) {
   for (const check::Kind& kind : affordable(std::vector(check::all_kinds.begin() + 1, check::all_kinds.end()))) {
     const loom::Problem problem = batched_kinds(0, {2, 16}, {dft, kind.axis}, kind.direction);
