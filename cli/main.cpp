@@ -176,9 +176,9 @@ void add_options(CLI::App& app, ExplainArguments& arguments) {
   app.add_flag("--transposed", arguments.transposed, "The spectrum holds axis 0 whole")
       ->group(ranks->get_group())
       ->needs(ranks);
-  for (const char* name : {"--filter", "--length", "--overwrite-input", "--array", "--scalar", "--load", "--store",
-                           "--input-window", "--output-window", "--input-layout", "--output-layout", "--input-storage",
-                           "--output-storage", "--intermediate-storage"}) {
+  for (const char* name : {"--target", "--filter", "--length", "--overwrite-input", "--array", "--scalar", "--load",
+                           "--store", "--input-window", "--output-window", "--input-layout", "--output-layout",
+                           "--input-storage", "--output-storage", "--intermediate-storage"}) {
     ranks->excludes(app.get_option(name));
   }
 }

@@ -13,6 +13,8 @@ namespace loomfft::plan {
 namespace {
 
 constexpr int largest_padding_prime = 7;
+// Blocks may double the data on each axis. On more axes they cannot pay, and its size in bytes could overflow.
+constexpr int most_blocked_axes = 4;
 
 // The `wanted` cheapest by a first guess, and the cheapest power of two.
 void add_cheapest(std::vector<std::pair<double, Padding>> ranked, std::size_t wanted, std::vector<Padding>& paddings) {
@@ -66,6 +68,8 @@ std::vector<Padding> propose_paddings(const Convolution& convolution, std::size_
     }
     add_cheapest(std::move(whole), 2, paddings);
   }
+
+  if (std::ranges::count_if(convolution.axes, &ConvolutionAxis::is_transformed) > most_blocked_axes) return paddings;
 
   // Blocks, if they keep at least half of what they transform. One long block also spares a circular convolution of an
   // awkward length Bluestein's algorithm.

@@ -69,9 +69,10 @@ bool keep_apart(const Territory& read, const Territory& written, std::optional<D
       for (const Territory::Run& run : written.runs) differences.add(run.stride, 0, run.extent - 1);
       for (const Territory::Run& run : read.runs) differences.add(-run.stride, 0, run.extent - 1);
       for (std::size_t i = leading; i < terms.size(); ++i) {
-        const std::int64_t largest_element = 32;  // bytes
-        const std::int64_t most = terms[i].dim == counted ? largest_element * max_elements / std::abs(terms[i].weight)
-                                                          : extents[terms[i].dim] - 1;
+        constexpr std::int64_t most_bytes = 32 * max_elements;  // of an array; one item's scratch may have more
+        const std::int64_t most = terms[i].dim == counted
+                                      ? std::max<std::int64_t>(most_bytes / std::abs(terms[i].weight), 1)
+                                      : extents[terms[i].dim] - 1;
         if (most > 0) differences.add(sign * terms[i].weight, i == leading ? 1 : -most, most);
       }
       const bool can_differ = terms[leading].dim == counted || extents[terms[leading].dim] > 1;

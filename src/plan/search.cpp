@@ -171,7 +171,9 @@ bool Search::may_have_cached_blocks(const Leg& leg) const {
     std::erase_if(slabs, [&](Dim dim) { return !algebra::contains(pass->slabs, dim); });
     bytes = std::max(bytes, pass->load().bytes());
   }
-  return is_worth_chaining(bytes / static_cast<double>(algebra::size_of(slabs, leg.passes[0]->extents)), limits_);
+  // A dimension that the pass has merged into another counts twice, so no integer need hold the product.
+  for (const Dim dim : slabs) bytes /= static_cast<double>(leg.passes[0]->extents[dim]);
+  return is_worth_chaining(bytes, limits_);
 }
 
 // Passes are in many chains, and much quicker to tile. A chain hardly saves them more than their trips through memory.

@@ -44,9 +44,25 @@ def test_explain_counts_the_bytes_that_leave_their_rank(loomfft, options, fracti
     assert [int(count) / (16 * 64**3) for count in re.findall(r"exchange \d: (\d+) bytes", text)] == fractions
 
 
+@pytest.mark.parametrize("where", ["--device=cpu", "--target=sm_90"])
+def test_explain_counts_the_bytes_of_a_convolution_with_the_most_elements(loomfft, where):
+    shape, taps = ("x".join([extent] * 12) for extent in ("13", "4"))
+    text = loomfft("explain", shape, "--filter", taps, "--mode", "full", "--precision", "fp64", where)
+    result = 16 * 16**12
+    assert result < int(re.search(r"^bytes moved: (\S+)", text, re.MULTILINE)[1]) < 2 * 24 * result
+    assert 0 <= int(re.search(r"^scratch bytes: (\S+)", text, re.MULTILINE)[1]) <= 2 * result
+
+
+def test_explain_plans_an_item_whose_scratch_is_larger_than_any_array(loomfft):
+    options = "--batch 1 --filter 100x1024x4x1 --mode causal --precision double-double --target sm_90"
+    text = loomfft("explain", "3997x3073x4093x4096", *options.split())
+    assert int(re.search(r"^scratch bytes: (\S+)", text, re.MULTILINE)[1]) > 32 * 2**48
+
+
 def test_explain_refuses_what_ranks_cannot_do(loomfft):
     assert "--ranks" in loomfft.fails("explain", "64x64", "--pencils")
     assert "excludes" in loomfft.fails("explain", "64x64", "--ranks", 2, "--load", "2 * x")
+    assert "excludes" in loomfft.fails("explain", "64x64", "--ranks", 2, "--target", "sm_90")
     assert "cannot be transposed" in loomfft.fails("explain", 4096, "--ranks", 2, "--transposed")
 
 
