@@ -32,8 +32,9 @@ struct Holding {
   }
 
   [[nodiscard]] std::span<const Part> parts_of(int rank) const {
-    const auto found = std::ranges::equal_range(parts, rank, {}, &Part::rank);
-    return {found.begin(), found.end()};
+    // Clang before 16 cannot compile the subrange that equal_range returns.
+    return {std::ranges::lower_bound(parts, rank, {}, &Part::rank),
+            std::ranges::upper_bound(parts, rank, {}, &Part::rank)};
   }
   [[nodiscard]] std::int64_t elements_of(int rank) const {
     std::int64_t sum = 0;
