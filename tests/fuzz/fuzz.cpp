@@ -19,6 +19,9 @@ FuzzTarget chosen;
 void choose(const std::vector<std::string_view>& arguments) {
   std::vector<FuzzTarget> targets = file_targets();
   std::ranges::copy(struct_targets(), std::back_inserter(targets));
+#ifdef LOOMFFT_HAS_MPI
+  std::ranges::copy(mpi_targets(), std::back_inserter(targets));
+#endif
   if (arguments.size() == 2 && arguments[1] == "--list") {
     for (const FuzzTarget& target : targets) fmt::print("{}\n", target.name);
     std::exit(0);

@@ -17,6 +17,7 @@ struct FuzzTarget {
 
 std::vector<FuzzTarget> file_targets();
 std::vector<FuzzTarget> struct_targets();
+std::vector<FuzzTarget> mpi_targets();
 
 // Ends the process, which makes libFuzzer keep the input.
 [[noreturn]] void report(const std::string& fault);

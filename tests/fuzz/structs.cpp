@@ -1,11 +1,7 @@
-// The C interface's structs. The bytes are edits to a valid request, so most of it stays valid. Pointers and the sizes
-// of lists' items stay true, since a library cannot check those. What is accepted runs, in buffers of exactly the
-// size that it asks for.
-#include <cmath>
-#include <cstring>
-#include <memory>
+// The structs of libloomfft's C interface.
+#include <span>
 
-#include "fuzz/fuzz.hpp"
+#include "fuzz/edits.hpp"
 #include "loomfft_collectives.h"
 #include "loomfft_convolution.h"
 #include "loomfft_emit.h"
@@ -13,97 +9,6 @@
 
 namespace loomfft::test {
 namespace {
-
-constexpr std::uint64_t most_run_bytes = 1 << 14;
-
-template <class T>
-T value_for(std::uint8_t code) {
-  constexpr int small = 128;
-  if (code < small) return static_cast<T>(code < 104 ? code : 103 - code);
-  if constexpr (std::is_floating_point_v<T>) {
-    constexpr std::array<T, 8> odd{NAN, INFINITY, -INFINITY, 1e308, 5e-324, 1.2, 1.5, -0.0};
-    return code < small + odd.size() ? odd.at(code - small) : std::pow(10.0, (code - 200) / 4.0);
-  } else {
-    return static_cast<T>((std::uint64_t{1} << code / 2 % (8 * sizeof(T))) - code % 2);
-  }
-}
-
-// An edit is two bytes: which of the fields that are offered, in turn, and a code for its value.
-class Editor {
- public:
-  explicit Editor(std::string_view bytes) : bytes_(bytes) {}
-
-  template <class... Fields>
-  void offer(Fields&... fields) {
-    (edit(fields), ...);
-  }
-
- private:
-  template <class T>
-  void edit(T& field) {
-    for (std::size_t i = 0; i + 1 < bytes_.size(); i += 2) {
-      if (static_cast<std::uint8_t>(bytes_[i]) % 128 == offered_) field = value_for<T>(bytes_[i + 1]);
-    }
-    ++offered_;
-  }
-
-  std::string_view bytes_;
-  int offered_ = 0;
-};
-
-loom::Device device_for(Editor& editor) {
-  int is_gpu = 0;
-  editor.offer(is_gpu);
-  return fresh_device(is_gpu == 1);
-}
-
-template <class Handle>
-using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
-
-template <class Handle, class Problem>
-Owned<Handle> created(loom_status (*create)(loom_device*, const Problem*, Handle**), void (*release)(Handle*),
-                      const loom::Device& device, const Problem& problem) {
-  Handle* handle = nullptr;
-  loom::detail::check(create(device.handle(), &problem, &handle));
-  return {handle, release};
-}
-
-// The buffers of one launch. Each one's size may be edited, and the launch is told the truth about it.
-class Room {
- public:
-  Room(loom::Device device, Editor& editor) : device_(std::move(device)), editor_(editor) {}
-
-  void* take(std::uint64_t bytes, std::uint64_t& told) {
-    std::int8_t fewer = 0;
-    editor_.offer(fewer);
-    told = std::max<std::uint64_t>(bytes - fewer, 1);
-    if (told > most_run_bytes) throw std::bad_alloc();
-    return buffers_.emplace_back(device_, std::vector<char>(told, 60)).handle();
-  }
-
-  loom_launch launch(const loom_array_info& input, const loom_array_info* output, bool in_place,
-                     std::uint64_t scratch) {
-    loom_launch its{.size = sizeof its, .input_offset = input.offset};
-    its.input = take(input.bytes, its.input_bytes);
-    its.scratch = take(scratch, its.scratch_bytes);
-    if (input.layout == LOOM_LAYOUT_SPLIT) its.input_imaginary = take(input.bytes, its.input_imaginary_bytes);
-    its.input_imaginary_offset = its.input_imaginary != nullptr ? input.offset : 0;
-    if (output != nullptr) {
-      its.output_offset = output->offset;
-      its.output_bytes = its.input_bytes;
-      its.output = in_place ? const_cast<void*>(its.input) : take(output->bytes, its.output_bytes);
-      if (output->layout == LOOM_LAYOUT_SPLIT) its.output_imaginary = take(output->bytes, its.output_imaginary_bytes);
-      its.output_imaginary_offset = its.output_imaginary != nullptr ? output->offset : 0;
-    }
-    editor_.offer(its.input_offset, its.output_offset, its.scratch_offset, its.max_threads, its.reserved);
-    return its;
-  }
-
- private:
-  loom::Device device_;
-  Editor& editor_;
-  std::vector<loom::Buffer<char>> buffers_;
-};
 
 // One array, which `load` reads if the fuzzer turns it on.
 struct Extras {
@@ -120,9 +25,6 @@ struct Extras {
   loom_extra_array array{sizeof array, "w", shape.data(), strides.data(), 1};
   loom_expressions expressions{.size = sizeof expressions, .load = "x * w[i1]", .arrays = &array, .array_count = 1};
 };
-
-// Each field of the first few is offered, and the rest have two elements.
-constexpr int edited_axes = 4;
 
 void run_problem(std::string_view bytes) {
   Editor editor(bytes);
@@ -273,8 +175,6 @@ void run_header(std::string_view bytes) {
   if (accepts(loom_emit_fft(&fft, &text))) loom_text_free(text);
   if (accepts(loom_emit_collectives(&collectives, &text))) loom_text_free(text);
 }
-
-std::vector<std::string> no_edits() { return {"\x7f\x7f"}; }
 
 }  // namespace
 
