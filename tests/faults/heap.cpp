@@ -39,7 +39,10 @@ void* operator new(size_t bytes, const nothrow_t& /*tag*/) noexcept { return tak
 void* operator new(size_t bytes, align_val_t alignment, const nothrow_t& /*tag*/) noexcept {
   return take(bytes, alignment);
 }
+// Clang 14 does not declare the sized forms, so they would be hidden from shared libraries.
+#pragma GCC visibility push(default)
 void operator delete(void* memory) noexcept { give(memory); }
 void operator delete(void* memory, size_t /*bytes*/) noexcept { give(memory); }
 void operator delete(void* memory, align_val_t /*alignment*/) noexcept { give(memory); }
 void operator delete(void* memory, size_t /*bytes*/, align_val_t /*alignment*/) noexcept { give(memory); }
+#pragma GCC visibility pop
