@@ -28,6 +28,8 @@ class Buffers {
   // Cuts are numbered as find_cuts() lists them.
   [[nodiscard]] int cut_count() const { return static_cast<int>(cuts_.size()); }
   [[nodiscard]] bool needs_scratch(int cut) const { return cuts_[cut].homes.empty(); }
+  // As the program has it: a pass may merge dimensions.
+  [[nodiscard]] std::int64_t extent(Dim dim) const { return program_.extents[dim]; }
 
   // The pass between two cuts. It is for costing: if it is not safe, assign() moves one end to scratch.
   [[nodiscard]] Pass pass(int from, int to) const;

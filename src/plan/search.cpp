@@ -87,7 +87,7 @@ Path Search::best_path(const Buffers& buffers, double to_beat, bool may_chain) {
   Path plain = best_path(buffers, legs, to_beat);
   if (!may_chain || !limits_.chains_groups) return plain;
   to_beat = std::min(to_beat, plain.cycles);
-  const std::vector<Leg> all = with_chains(legs, to_beat);
+  const std::vector<Leg> all = with_chains(buffers, legs, to_beat);
   if (all.size() == legs.size()) return plain;
   Path chained = best_path(buffers, all, to_beat);
   return chained.beats(plain) ? chained : plain;
@@ -136,7 +136,8 @@ std::vector<Search::Leg> Search::passes_of(const Buffers& buffers, std::deque<Pa
 }
 
 // In the order of their starts, and the shorter first, since they set the time to beat sooner.
-std::vector<Search::Leg> Search::with_chains(const std::vector<Leg>& passes, double to_beat) const {
+std::vector<Search::Leg> Search::with_chains(const Buffers& buffers, const std::vector<Leg>& passes,
+                                             double to_beat) const {
   // Longer chains seldom win, and neither do two passes that would be a small tile together. Both are very many.
   constexpr int most_passes = 3;
   const auto are_better_fused = [&](const Leg& leg, const Leg& next) {
@@ -156,7 +157,7 @@ std::vector<Search::Leg> Search::with_chains(const std::vector<Leg>& passes, dou
       leg.least = least_chain_cycles(end_bytes(leg.passes), all_bytes(leg.passes), limits_);
       leg.detours = leg.detours || next.detours;
       leg.needs_scratch = leg.needs_scratch || next.needs_scratch;
-      if (leg.least < to_beat && may_have_cached_blocks(leg)) legs.push_back(std::move(leg));
+      if (leg.least < to_beat && may_have_cached_blocks(buffers, leg)) legs.push_back(std::move(leg));
     }
   }
   std::ranges::stable_sort(legs, {}, [](const Leg& leg) { return leg.cuts.front(); });
@@ -164,15 +165,14 @@ std::vector<Search::Leg> Search::with_chains(const std::vector<Leg>& passes, dou
 }
 
 // Blocks can divide only what every pass has whole slabs of.
-bool Search::may_have_cached_blocks(const Leg& leg) const {
+bool Search::may_have_cached_blocks(const Buffers& buffers, const Leg& leg) const {
   Dims slabs = leg.passes[0]->slabs;
   double bytes = 0;
   for (const Pass* pass : std::span(leg.passes).subspan(1)) {
     std::erase_if(slabs, [&](Dim dim) { return !algebra::contains(pass->slabs, dim); });
     bytes = std::max(bytes, pass->load().bytes());
   }
-  // A dimension that the pass has merged into another counts twice, so no integer need hold the product.
-  for (const Dim dim : slabs) bytes /= static_cast<double>(leg.passes[0]->extents[dim]);
+  for (const Dim dim : slabs) bytes /= static_cast<double>(buffers.extent(dim));
   return is_worth_chaining(bytes, limits_);
 }
 

@@ -49,10 +49,11 @@ class Search {
   };
 
   [[nodiscard]] std::vector<Leg> passes_of(const Buffers& buffers, std::deque<Pass>& passes) const;
-  [[nodiscard]] std::vector<Leg> with_chains(const std::vector<Leg>& passes, double to_beat) const;
+  [[nodiscard]] std::vector<Leg> with_chains(const Buffers& buffers, const std::vector<Leg>& passes,
+                                             double to_beat) const;
   Path best_path(const Buffers& buffers, const std::vector<Leg>& legs, double to_beat);
   Path shortest_path(const Buffers& buffers, const std::vector<Leg>& legs, double to_beat);
-  [[nodiscard]] bool may_have_cached_blocks(const Leg& leg) const;
+  [[nodiscard]] bool may_have_cached_blocks(const Buffers& buffers, const Leg& leg) const;
   double least_by_passes(const Leg& leg);
   Path along(const Buffers& buffers, const Leg& leg);
 
