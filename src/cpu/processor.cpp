@@ -39,6 +39,8 @@ Limits limits() {
           .vector_bytes = vector_unit().bytes};
 }
 
-std::string description() { return fmt::format("{}, {} threads, {}", model(), core_count(), vector_unit().name); }
+std::string description() {
+  return fmt::format("{}, {} thread{}, {}", model(), core_count(), core_count() == 1 ? "" : "s", vector_unit().name);
+}
 
 }  // namespace loomfft::cpu
