@@ -60,14 +60,6 @@ inline loom::Device device_for(Editor& editor) {
 template <class Handle>
 using Owned = std::unique_ptr<Handle, void (*)(Handle*)>;
 
-template <class Handle, class Problem>
-Owned<Handle> created(loom_status (*create)(loom_device*, const Problem*, Handle**), void (*release)(Handle*),
-                      const loom::Device& device, const Problem& problem) {
-  Handle* handle = nullptr;
-  loom::detail::check(create(device.handle(), &problem, &handle));
-  return {handle, release};
-}
-
 // The buffers of one launch. Each one's size may be edited, and the launch is told the truth about it.
 class Room {
  public:
@@ -79,24 +71,6 @@ class Room {
     told = std::max<std::uint64_t>(bytes - fewer, 1);
     if (told > most_run_bytes) throw std::bad_alloc();
     return buffers_.emplace_back(device_, std::vector<char>(told, 60)).handle();
-  }
-
-  loom_launch launch(const loom_array_info& input, const loom_array_info* output, bool in_place,
-                     std::uint64_t scratch) {
-    loom_launch its{.size = sizeof its, .input_offset = input.offset};
-    its.input = take(input.bytes, its.input_bytes);
-    its.scratch = take(scratch, its.scratch_bytes);
-    if (input.layout == LOOM_LAYOUT_SPLIT) its.input_imaginary = take(input.bytes, its.input_imaginary_bytes);
-    its.input_imaginary_offset = its.input_imaginary != nullptr ? input.offset : 0;
-    if (output != nullptr) {
-      its.output_offset = output->offset;
-      its.output_bytes = its.input_bytes;
-      its.output = in_place ? const_cast<void*>(its.input) : take(output->bytes, its.output_bytes);
-      if (output->layout == LOOM_LAYOUT_SPLIT) its.output_imaginary = take(output->bytes, its.output_imaginary_bytes);
-      its.output_imaginary_offset = its.output_imaginary != nullptr ? output->offset : 0;
-    }
-    editor_.offer(its.input_offset, its.output_offset, its.scratch_offset, its.max_threads, its.reserved);
-    return its;
   }
 
  private:

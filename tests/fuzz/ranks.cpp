@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/precision.hpp"
 #include "fuzz/edits.hpp"
 #include "loomfft_mpi.h"
 
@@ -88,9 +89,9 @@ std::uint64_t bytes_in(const loom_mpi_box& box, const SharedProblem& problem, bo
   };
   const bool is_real =
       has(LOOM_AXIS_REAL_DFT) ? is_input == (problem.its.direction == LOOM_FORWARD) : !has(LOOM_AXIS_DFT);
-  constexpr std::array<std::uint64_t, 4> real_bytes{4, 8, 8, 16};
-  return std::accumulate(box.count, box.count + problem.axes(),
-                         real_bytes.at(problem.its.precision) * (is_real ? 1 : 2), std::multiplies<std::uint64_t>());
+  const std::uint64_t real_bytes = bytes_of(default_storage(static_cast<Precision>(problem.its.precision)));
+  return std::accumulate(box.count, box.count + problem.axes(), real_bytes * (is_real ? 1 : 2),
+                         std::multiplies<std::uint64_t>());
 }
 
 void run_rank(std::string_view bytes) {

@@ -10,6 +10,34 @@
 namespace loomfft::test {
 namespace {
 
+template <class Handle, class Problem>
+Owned<Handle> created(loom_status (*create)(loom_device*, const Problem*, Handle**), void (*release)(Handle*),
+                      const loom::Device& device, const Problem& problem) {
+  Handle* handle = nullptr;
+  loom::detail::check(create(device.handle(), &problem, &handle));
+  return {handle, release};
+}
+
+loom_launch launch_in(Room& room, Editor& editor, const loom_array_info& input, const loom_array_info* output,
+                      bool in_place, std::uint64_t scratch) {
+  loom_launch its{.size = sizeof its, .input_offset = input.offset};
+  its.input = room.take(input.bytes, its.input_bytes);
+  its.scratch = room.take(scratch, its.scratch_bytes);
+  if (input.layout == LOOM_LAYOUT_SPLIT) its.input_imaginary = room.take(input.bytes, its.input_imaginary_bytes);
+  its.input_imaginary_offset = its.input_imaginary != nullptr ? input.offset : 0;
+  if (output != nullptr) {
+    its.output_offset = output->offset;
+    its.output_bytes = its.input_bytes;
+    its.output = in_place ? const_cast<void*>(its.input) : room.take(output->bytes, its.output_bytes);
+    if (output->layout == LOOM_LAYOUT_SPLIT) {
+      its.output_imaginary = room.take(output->bytes, its.output_imaginary_bytes);
+    }
+    its.output_imaginary_offset = its.output_imaginary != nullptr ? output->offset : 0;
+  }
+  editor.offer(its.input_offset, its.output_offset, its.scratch_offset, its.max_threads, its.reserved);
+  return its;
+}
+
 // One array, which `load` reads if the fuzzer turns it on.
 struct Extras {
   explicit Extras(Editor& editor) {
@@ -58,7 +86,7 @@ void run_problem(std::string_view bytes) {
   loom::detail::check(loom_plan_get_output_info(plan.get(), count, &output));
   loom::detail::check(loom_plan_scratch_bytes(plan.get(), count, &scratch));
   Room room(device, editor);
-  loom_launch launch = room.launch(input, &output, its.placement == LOOM_IN_PLACE, scratch);
+  loom_launch launch = launch_in(room, editor, input, &output, its.placement == LOOM_IN_PLACE, scratch);
   if (count != LOOM_PLANNED_BATCH) launch.batch_count = &count;
   loom_operand array{};
   array.buffer = room.take(48, array.bytes);
@@ -99,10 +127,10 @@ void run_convolution(std::string_view bytes) {
   loom::detail::check(loom_convolution_scratch_bytes(plan.get(), count, &scratch));
   Room room(device, editor);
   if (accepts(loom_convolution_get_filter_info(plan.get(), &filter))) {
-    const loom_launch launch = room.launch(filter, nullptr, false, scratch);
+    const loom_launch launch = launch_in(room, editor, filter, nullptr, false, scratch);
     accepts(loom_convolution_launch_filter(plan.get(), &launch));
   }
-  loom_launch launch = room.launch(input, &output, its.placement == LOOM_IN_PLACE, scratch);
+  loom_launch launch = launch_in(room, editor, input, &output, its.placement == LOOM_IN_PLACE, scratch);
   if (count != LOOM_PLANNED_BATCH) launch.batch_count = &count;
   accepts(loom_convolution_launch(plan.get(), &launch));
 }
@@ -135,7 +163,7 @@ void run_nufft(std::string_view bytes) {
   loom::detail::check(loom_nufft_scratch_bytes(nufft.get(), count, &scratch));
   const loom_array_info array{.bytes = 1024};
   Room room(device, editor);
-  loom_launch launch = room.launch(array, &array, false, 0);
+  loom_launch launch = launch_in(room, editor, array, &array, false, 0);
   launch.scratch = nullptr;
   launch.scratch_bytes = 0;
   launch.batch_count = &count;
