@@ -72,6 +72,7 @@ class Crew {
 
     Worker worker;
     bool is_open = false;
+    bool is_overdue = false;
     std::optional<std::size_t> task;  // that it is at
     Stopwatch watch;                  // since then
     std::deque<std::size_t> prepared;
@@ -148,7 +149,10 @@ class Crew {
           --tasks_left;
         }
         if (hand->is_open && !hand->task) continue;
-        if (options_.seconds > 0 && hand->watch.seconds() > patience_seconds) hand->worker.kill();
+        if (options_.seconds > 0 && hand->watch.seconds() > patience_seconds) {
+          hand->is_overdue = true;
+          hand->worker.kill();
+        }
         channels.push_back(&hand->worker);
         busy.push_back(hand);
       }
@@ -179,7 +183,8 @@ class Crew {
 
   // Its other tasks are begun again. A peer may be at fault, so loomfft gets a second try at this one without them.
   void dismiss(std::list<Hand>::iterator hand, std::size_t task, const Lost& lost) {
-    const std::string cause = fmt::format("the case ended its process: {}", lost.what());
+    const std::string cause = hand->is_overdue ? "the libraries together took over a minute to plan and check the shape"
+                                               : fmt::format("the case ended its process: {}", lost.what());
     if (agenda().heading().libraries.size() == 1 || !std::exchange(excuses_[task], cause).empty()) {
       for (const Case& item : agenda().tasks()[task]) record(failed(item, agenda().heading(), cause));
       std::erase(hand->prepared, task);
