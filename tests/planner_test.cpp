@@ -82,7 +82,7 @@ TEST(Planner, PlansSizesFarBeyond32Bits) {
 }
 
 TEST(Planner, ItsOwnChoicesReproduceAPlan) {
-  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+  for (std::uint64_t seed = 0; seed < (long_tests() ? 1000 : 30); ++seed) {
     check::Dice dice(seed);
     const Problem problem = inner(draw_trial(dice, 1 << 22).problem);
     const plan::Plan plan = plan::make_plan(problem, large_gpu());

@@ -118,6 +118,7 @@ need_nvrtc() {
 # The arguments go to CMake. Settings that are not named keep their values.
 configure() {
   local first=()
+  wait # for a build in the background
   if [[ ! -e $build/CMakeCache.txt ]]; then
     first=(-G Ninja)
     if command -v ccache >/dev/null; then first+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi

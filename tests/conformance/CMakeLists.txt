@@ -9,13 +9,24 @@ set_source_files_properties(fusion_pitfalls_test.cpp pitfalls_test.cpp real_pitf
 
 function(add_conformance_test name filter)
   add_test(NAME conformance_${name} COMMAND conformance_test --gtest_filter=${filter})
-  set_tests_properties(conformance_${name} PROPERTIES TIMEOUT 3000)
+  set_tests_properties(conformance_${name} PROPERTIES TIMEOUT 3000 COST 100)
 endfunction()
 
 add_conformance_test(host On/*:Emit.*)
 add_conformance_test(headers In/*)
-foreach(device cuda hip metal opencl vulkan vulkan_descriptors)
+foreach(device cuda hip vulkan)
   add_conformance_test(${device} Gpu/*/${device})
+endforeach()
+# These cases are large, and try the planner more than a back end. The short tests have them on the devices above.
+set(large *BothSides* *LengthsFrom2To21* *SmallVolumes*)
+foreach(device metal opencl vulkan_descriptors)
+  if(device STREQUAL vulkan_descriptors)
+    set(large *Pitfalls*) # its kernels are Vulkan's, but for how they reach their buffers
+  endif()
+  list(JOIN large /${device}: filter)
+  add_conformance_test(${device} Gpu/*/${device}-${filter}/${device})
+  add_conformance_test(${device}_large ${filter}/${device})
+  set_tests_properties(conformance_${device}_large PROPERTIES LABELS long)
 endforeach()
 add_conformance_test(wide Large/*)
 add_conformance_test(chains_streams Waiting/*/cuda:Waiting/*/hip)

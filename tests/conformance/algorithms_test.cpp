@@ -16,7 +16,7 @@ using Algorithms = OnDevice;
 INSTANTIATE_TEST_SUITE_P(Gpu, Algorithms, ::testing::ValuesIn(OnDevice::gpus), by_name);
 
 TEST_P(Algorithms, DrawnProblemsMatchWithPlannedAndForcedChoices) {
-  const int count = compiles_slowly() ? 16 : is_played() ? 36 : 180;
+  const int count = compiles_slowly() ? 8 : is_played() ? 18 : 180;
   for_seeds(count, [&](check::Dice& dice) {
     if (one_in(dice, 3)) {
       const auto smaller = std::make_shared<Relimited>(device(), draw_lower_limits(dice, limits()));

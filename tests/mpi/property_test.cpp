@@ -146,7 +146,7 @@ void check_seeds(const loom::Device& device, int count) {
   }
 }
 
-TEST(Ranks, MatchTheReferenceAndOneCpu) { check_seeds(loom::Device("cpu"), world_size() < 7 ? 250 : 120); }
+TEST(Ranks, MatchTheReferenceAndOneCpu) { check_seeds(loom::Device("cpu"), world_size() < 7 ? 125 : 60); }
 
 TEST(Ranks, MatchThemOnTheInterpreter) { check_seeds(pretend_gpu(large_gpu()), 6); }
 

@@ -33,11 +33,14 @@ def library(prefix):
 def test_find_package_builds_examples_that_pass(prefix, tmp_path):
     run(os.environ["CMAKE"], "-S", EXAMPLES, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     assert f"loomfft_DIR:PATH={prefix}" in (tmp_path / "CMakeCache.txt").read_text()
-    run(os.environ["CMAKE"], "--build", tmp_path)
-    report = run(os.environ["CTEST"], "--test-dir", tmp_path, "--output-on-failure")
-    assert re.search(r"example_c \.+ +Passed", report)
-    assert re.search(r"example_cpp \.+ +Passed", report)
-    assert bool(re.search(r"example_mpi \.+ +Passed", report)) == any(prefix.rglob("libloomfft_mpi.so"))
+    names = ["example_c", "example_cpp"] + ["example_mpi"] * any(prefix.rglob("libloomfft_mpi.so"))
+    # The build under test has run the others.
+    is_long = os.getenv("LOOMFFT_LONG_TESTS")
+    run(os.environ["CMAKE"], "--build", tmp_path, "--target", *(["all"] if is_long else names))
+    chosen = "." if is_long else f"^({'|'.join(names)})$"
+    report = run(os.environ["CTEST"], "--test-dir", tmp_path, "--output-on-failure", "--tests-regex", chosen)
+    for name in names:
+        assert re.search(rf"{name} \.+ +Passed", report)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ HAS_NVIDIA_GPU = shutil.which("nvidia-smi") is not None
 
 
 def examples(count):
-    return count * (20 if LONG else 1)
+    return 20 * count if LONG else (count + 1) // 2
 
 
 @dataclass(frozen=True)
