@@ -33,7 +33,9 @@ def library(prefix):
 def test_find_package_builds_examples_that_pass(prefix, tmp_path):
     run(os.environ["CMAKE"], "-S", EXAMPLES, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     assert f"loomfft_DIR:PATH={prefix}" in (tmp_path / "CMakeCache.txt").read_text()
-    names = ["example_c", "example_cpp"] + ["example_mpi"] * any(prefix.rglob("libloomfft_mpi.so"))
+    has_mpi = any(prefix.rglob("libloomfft_mpi.so"))
+    assert (": example_mpi\n" in run(os.environ["CTEST"], "--test-dir", tmp_path, "--show-only")) == has_mpi
+    names = ["example_c", "example_cpp"] + ["example_mpi"] * has_mpi
     # The build under test has run the others.
     is_long = os.getenv("LOOMFFT_LONG_TESTS")
     run(os.environ["CMAKE"], "--build", tmp_path, "--target", *(["all"] if is_long else names))
