@@ -17,17 +17,20 @@ add_conformance_test(headers In/*)
 foreach(device cuda hip vulkan)
   add_conformance_test(${device} Gpu/*/${device})
 endforeach()
-# These cases are large, and try the planner more than a back end. The short tests have them on the devices above.
-set(large *BothSides* *LengthsFrom2To21* *SmallVolumes*)
-foreach(device metal opencl vulkan_descriptors)
-  if(device STREQUAL vulkan_descriptors)
-    set(large *Pitfalls*) # its kernels are Vulkan's, but for how they reach their buffers
-  endif()
-  list(JOIN large /${device}: filter)
+
+# The further arguments are patterns of the cases that this device runs only in the long tests.
+function(add_split_test device)
+  list(JOIN ARGN /${device}: filter)
   add_conformance_test(${device} Gpu/*/${device}-${filter}/${device})
   add_conformance_test(${device}_large ${filter}/${device})
   set_tests_properties(conformance_${device}_large PROPERTIES LABELS long)
-endforeach()
+endfunction()
+
+# These try the planner more than a back end.
+set(large *BothSides* *LengthsFrom2To21* *SmallVolumes*)
+add_split_test(metal ${large})
+add_split_test(opencl ${large})
+add_split_test(vulkan_descriptors *Pitfalls*) # its kernels are Vulkan's, but for how they reach their buffers
 add_conformance_test(wide Large/*)
 add_conformance_test(chains_streams Waiting/*/cuda:Waiting/*/hip)
 add_conformance_test(chains_vulkan Waiting/*/vulkan*)
