@@ -8,6 +8,7 @@
 #include <array>
 #include <fstream>
 
+#include "core/words.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/threads.hpp"
 
@@ -40,7 +41,7 @@ Limits limits() {
 }
 
 std::string description() {
-  return fmt::format("{}, {} thread{}, {}", model(), core_count(), core_count() == 1 ? "" : "s", vector_unit().name);
+  return fmt::format("{}, {}, {}", model(), how_many(core_count(), "thread"), vector_unit().name);
 }
 
 }  // namespace loomfft::cpu

@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "core/words.hpp"
 #include "mpi/exchange.hpp"
 #include "mpi/itinerary.hpp"
 
 namespace loomfft::mpi {
 namespace {
-
-std::string counted(std::int64_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string explain_stage(const Route& route, const Stage& stage) {
   const Box& box = stage.after.largest().box;
@@ -18,8 +15,8 @@ std::string explain_stage(const Route& route, const Stage& stage) {
   std::ranges::sort(axes);
   return fmt::format("transform {} {}: boxes of up to {}, {}, on {}\n", axes.size() == 1 ? "axis" : "axes",
                      fmt::join(axes, ", "), fmt::join(shape_of(box), "x"),
-                     counted(volume(box) * route.element_bytes(stage.after), "byte"),
-                     counted(std::ssize(stage.after.parts), "rank"));
+                     how_many(volume(box) * route.element_bytes(stage.after), "byte"),
+                     how_many(std::ssize(stage.after.parts), "rank"));
 }
 
 }  // namespace
@@ -48,7 +45,7 @@ Traffic traffic_after(const Route& route, std::size_t stage) {
 
 std::string explain(const Route& route) {
   std::string text = fmt::format("{}{} on {}\n", route.line ? "one axis as a matrix of " : "",
-                                 fmt::join(route.problem.shape, "x"), counted(route.ranks, "rank"));
+                                 fmt::join(route.problem.shape, "x"), how_many(route.ranks, "rank"));
   std::int64_t moved = 0;
   for (std::size_t i = 0; i < route.stages.size(); ++i) {
     const Stage& stage = route.stages[i];
@@ -57,9 +54,9 @@ std::string explain(const Route& route) {
     const Traffic traffic = traffic_after(route, i);
     moved += traffic.bytes;
     text += fmt::format("exchange {}: {} in {} and {}\n  a rank sends up to {} in {} to {}\n", i + 1,
-                        counted(traffic.bytes, "byte"), counted(traffic.messages, "message"),
-                        counted(stage.rounds, "round"), counted(traffic.most_bytes, "byte"),
-                        counted(traffic.most_messages, "message"), counted(traffic.most_peers, "other"));
+                        how_many(traffic.bytes, "byte"), how_many(traffic.messages, "message"),
+                        how_many(stage.rounds, "round"), how_many(traffic.most_bytes, "byte"),
+                        how_many(traffic.most_messages, "message"), how_many(traffic.most_peers, "other"));
   }
   std::int64_t scratch = 0;
   for (int rank = 0; rank < route.ranks && route.stages.size() > 1; ++rank)
@@ -67,7 +64,7 @@ std::string explain(const Route& route) {
   return text +
          fmt::format(
              "bytes moved: {} between ranks\nscratch: up to {} on a rank, and what a long axis needs on one device\n",
-             moved, counted(scratch, "byte"));
+             moved, how_many(scratch, "byte"));
 }
 
 }  // namespace loomfft::mpi

@@ -1,6 +1,7 @@
 // The Gridder of a GPU that sorts: its kernels, the arrays of its sorted points, and their launches.
 #include <bit>
 
+#include "core/words.hpp"
 #include "exec/collective.hpp"
 #include "nufft/launching.hpp"
 #include "nufft/locator.hpp"
@@ -56,9 +57,9 @@ class PatchGridder final : public Gridder {
   [[nodiscard]] std::string describe() const override {
     const Patch& patch = gridding_.patch;
     return fmt::format(
-        "  patch: {} x {} x {} cells of {} vector{}, in the registers of {} threads\n  sorted by {}{}; added {}\n",
-        pencils_.depth.size, pencils_.rows.size, patch.lanes, patch.vectors, patch.vectors == 1 ? "" : "s",
-        pencils_.threads(), gridding_.is_reproducible ? "digits" : "counting",
+        "  patch: {} x {} x {} cells of {}, in the registers of {} threads\n  sorted by {}{}; added {}\n",
+        pencils_.depth.size, pencils_.rows.size, patch.lanes, how_many(patch.vectors, "vector"), pencils_.threads(),
+        gridding_.is_reproducible ? "digits" : "counting",
         patch.chunks > 1 ? fmt::format(", in chunks of {} points", patch.chunk_points) : "",
         patch.is_coloured ? fmt::format("in {} colours", pencils_.colours()) : "with atomics");
   }
