@@ -18,14 +18,14 @@ loom::Device draw_cpu(Dice& dice) {
 }
 
 TEST(Differential, DrawnProblemsMatchOnTheCpu) {
-  for_seeds(2000, [](Dice& dice) {
+  for_seeds({2000, 78000}, [](Dice& dice) {
     if (one_in(dice, 7)) return failure_of_drawn(dice, loom::Device("cpu"), {50000});
     return failure_of_drawn(dice, draw_cpu(dice), {30000, 5000});
   });
 }
 
 TEST(Differential, DrawnProblemsMatchInTheInterpreter) {
-  for_seeds(800, [](Dice& dice) {
+  for_seeds({800, 40000}, [](Dice& dice) {
     if (one_in(dice, 18)) return failure_of_drawn(dice, pretend_gpu(large_gpu()), {40000});
     const loom::Device device = pretend_gpu(draw_gpu_limits(dice));
     return failure_of_drawn(dice, device, {2000, 1200});

@@ -16,8 +16,8 @@ using Algorithms = OnDevice;
 INSTANTIATE_TEST_SUITE_P(Gpu, Algorithms, ::testing::ValuesIn(OnDevice::gpus), by_name);
 
 TEST_P(Algorithms, DrawnProblemsMatchWithPlannedAndForcedChoices) {
-  const int count = compiles_slowly() ? 8 : is_played() ? 18 : 180;
-  for_seeds(count, [&](check::Dice& dice) {
+  const Seeds seeds = compiles_slowly() ? Seeds(8, 320) : is_played() ? Seeds(18, 720) : Seeds(180);
+  for_seeds(seeds, [&](check::Dice& dice) {
     if (one_in(dice, 3)) {
       const auto smaller = std::make_shared<Relimited>(device(), draw_lower_limits(dice, limits()));
       return failure_of_drawn(dice, as_device(smaller), is_played() ? Sizes{500, 200} : Sizes{20000, 1200});

@@ -123,7 +123,7 @@ INSTANTIATE_TEST_SUITE_P(In, DrawnFftHeader, ::testing::Values("metal", "opencl"
 TEST_P(DrawnFftHeader, MatchesTheReferenceOrIsRefusedForItsSize) {
   std::atomic<int> refused = 0;
   std::atomic<int> all = 0;
-  for_seeds(GetParam() == std::string("metal") ? 24 : 5, [&](check::Dice& dice) -> std::string {
+  for_seeds(GetParam() == std::string("metal") ? Seeds(24, 960) : Seeds(5, 200), [&](check::Dice& dice) -> std::string {
     Embedding wanted{.level = static_cast<Level>(dice.between(toolchain->subgroup() > 0 ? 0 : 2, 2)),
                      .precision = dice.coin() ? Precision::fp32 : widest(),
                      .subgroup = std::max(toolchain->subgroup(), 2),

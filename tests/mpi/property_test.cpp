@@ -13,6 +13,7 @@
 #include "mpi/transform.hpp"
 #include "mpi/world.hpp"
 #include "support/devices.hpp"
+#include "support/seeds.hpp"
 
 namespace loomfft::test {
 namespace {
@@ -137,8 +138,8 @@ void check_case(const loom::Device& device, const SharedCase& drawn, std::option
 }
 
 // A GPU has the passage that the network allows.
-void check_seeds(const loom::Device& device, int count) {
-  for (int i = 0; i < (long_tests() ? 20 * count : count) && !on_any_rank(testing::Test::HasFailure()); ++i) {
+void check_seeds(const loom::Device& device, Seeds seeds) {
+  for (int i = 0; i < seeds.count && !on_any_rank(testing::Test::HasFailure()); ++i) {
     const std::uint64_t seed = 1000000 * world_size() + i;
     const SharedCase drawn = draw_shared_case(seed, world_size());
     SCOPED_TRACE(fmt::format("seed {}: {}", seed, drawn.describe()));
@@ -146,7 +147,9 @@ void check_seeds(const loom::Device& device, int count) {
   }
 }
 
-TEST(Ranks, MatchTheReferenceAndOneCpu) { check_seeds(loom::Device("cpu"), world_size() < 7 ? 125 : 60); }
+TEST(Ranks, MatchTheReferenceAndOneCpu) {
+  check_seeds(loom::Device("cpu"), world_size() < 7 ? Seeds(125, 5000) : Seeds(60, 2400));
+}
 
 TEST(Ranks, MatchThemOnTheInterpreter) { check_seeds(pretend_gpu(large_gpu()), 6); }
 

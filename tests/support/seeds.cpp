@@ -90,7 +90,7 @@ class Shrinker {
 // The first, and how many.
 std::pair<std::int64_t, std::int64_t> seeds_for(int count) {
   const char* named = std::getenv("LOOMFFT_SEED");
-  if (named == nullptr) return {0, count * (long_tests() ? 20 : 1)};
+  if (named == nullptr) return {0, count};
   const std::string text = named;
   const std::int64_t first = std::stoll(text);
   return {first, std::stoll(text.substr(text.find('-') + 1)) - first + 1};
@@ -112,7 +112,9 @@ Outcome outcome_of(const Property& property, std::uint64_t seed, Rolls first_rol
 
 Outcome shrink(const Property& property, Outcome failed) { return Shrinker(property, std::move(failed)).run(); }
 
-void for_seeds(int count, const Property& property) {
+Seeds::Seeds(int usual, int in_long_tests) : count(long_tests() ? in_long_tests : usual) {}
+
+void for_seeds(Seeds seeds, const Property& property) {
   if (const char* rolls = std::getenv("LOOMFFT_ROLLS")) {
     std::istringstream text(rolls);
     EXPECT_EQ(outcome_of(property, 0, {std::istream_iterator<std::uint64_t>(text), {}}).failure, "");
@@ -120,11 +122,11 @@ void for_seeds(int count, const Property& property) {
   }
   constexpr int enough_failures = 8;
   std::atomic<int> failures = 0;
-  const auto seeds = seeds_for(count);
-  check::parallel_for(seeds.second, [&](std::int64_t i) {
+  const auto range = seeds_for(seeds.count);
+  check::parallel_for(range.second, [&](std::int64_t i) {
     if (failures >= enough_failures) return;
-    SCOPED_TRACE(fmt::format("LOOMFFT_SEED={}", seeds.first + i));
-    const Outcome outcome = outcome_of(property, seeds.first + i);
+    SCOPED_TRACE(fmt::format("LOOMFFT_SEED={}", range.first + i));
+    const Outcome outcome = outcome_of(property, range.first + i);
     if (outcome.failure.empty()) return;
     ADD_FAILURE() << outcome.failure;
     if (failures++ > 0) return;

@@ -22,8 +22,15 @@ Outcome outcome_of(const Property& property, std::uint64_t seed, check::Dice::Ro
 // valid as any other draw. It stops after half a minute.
 Outcome shrink(const Property& property, Outcome failed);
 
-// Expects no failure from any of `count` seeds, or of twenty times as many in long tests, and shrinks the first.
+// How many seeds a property takes.
+struct Seeds {
+  Seeds(int usual) : Seeds(usual, 20 * usual) {}
+  Seeds(int usual, int in_long_tests);
+  int count;
+};
+
+// Expects no failure from any of the seeds, and shrinks the first.
 // LOOMFFT_SEED=N or FIRST-LAST takes those seeds instead, and LOOMFFT_ROLLS repeats a shrunk failure.
-void for_seeds(int count, const Property& property);
+void for_seeds(Seeds seeds, const Property& property);
 
 }  // namespace loomfft::test
