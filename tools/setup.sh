@@ -7,7 +7,7 @@ venv=$root/.venv
 jobs=${LOOMFFT_JOBS:-$(nproc)}
 build_packages=(g++ cmake ninja-build libhwy-dev libpthreadpool-dev libfmt-dev libcli11-dev
                 nlohmann-json3-dev libxxhash-dev)
-test_packages=(make libgtest-dev libgmock-dev libfftw3-dev locales pkg-config python3-dev binutils)
+test_packages=(make libgtest-dev libgmock-dev libfftw3-dev locales pkg-config python3-dev binutils clang-tidy-14)
 test_needs=() # functions that install what else the tests need
 for file in "$root"/tools/needs/*.sh; do
   [[ ! -e $file ]] || source "$file"
@@ -43,9 +43,10 @@ need_packages() {
     sudo=(sudo)
   fi
   say "installing ${missing[*]}"
+  local in_turn=(flock --close "$root/tools/setup.sh" "${sudo[@]}") # with other scripts, since apt-get does not wait
   # One unreachable source fails the update, but need not fail the installation.
-  "${sudo[@]}" apt-get update -qq >&2 </dev/null || true
-  quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+  "${in_turn[@]}" apt-get update -qq >&2 </dev/null || true
+  quietly "${in_turn[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
 need_venv() {
@@ -54,11 +55,20 @@ need_venv() {
   quietly python3 -m venv --clear "$venv"
 }
 
+# uv unpacks PyTorch in half of pip's time, but would pass over an index that pip has been given.
+install_with_uv() {
+  [[ $("$venv/bin/python" -m pip config list) != *index* ]] &&
+    "$venv/bin/python" -m pip install --only-binary :all: uv &&
+    "$venv/bin/python" -m uv pip install --python "$venv/bin/python" --cache-dir "$venv/uv-cache" "$@"
+}
+
 need_python_tools() {
   need_venv
   cmp -s "$root/tools/requirements.txt" "$venv/requirements.txt" && return
   say "installing tools/requirements.txt into .venv"
-  quietly "$venv/bin/python" -m pip install --no-compile -r "$root/tools/requirements.txt"
+  install_with_uv -r "$root/tools/requirements.txt" >/dev/null 2>&1 </dev/null ||
+    quietly "$venv/bin/python" -m pip install --no-compile -r "$root/tools/requirements.txt"
+  rm -rf "$venv/uv-cache"
   cp "$root/tools/requirements.txt" "$venv/requirements.txt"
 }
 
@@ -118,7 +128,6 @@ need_nvrtc() {
 # The arguments go to CMake. Settings that are not named keep their values.
 configure() {
   local first=()
-  wait # for a build in the background
   if [[ ! -e $build/CMakeCache.txt ]]; then
     first=(-G Ninja)
     if command -v ccache >/dev/null; then first+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi

@@ -22,7 +22,7 @@ from pathlib import Path
 
 CONFIG = Path(__file__).resolve().parent.parent / ".clang-tidy"
 PROGRAM = os.environ.get("CLANG_TIDY", "clang-tidy-14")
-GCC_ONLY = ("-mstringop-strategy=",)  # flags that clang refuses
+GCC_ONLY = ("-mstringop-strategy=", "--param=")  # flags that clang refuses
 MOST_JOINED = 60
 FINDING = re.compile(r"^(/[^:\n]+):\d+:\d+: (?:error|warning):", re.MULTILINE)
 MEMBER = re.compile(r'^#include "(.+)"$', re.MULTILINE)  # of a unit that the build has joined
@@ -35,7 +35,7 @@ class Kind:
     folder: Path
     suffix: str
     flags: tuple[str, ...]
-    unit: Path | None  # in which the build has joined them
+    unit: Path | None  # in which the build has joined them, or the one file of a program
 
 
 Groups = dict[Kind, list[Path]]
@@ -48,6 +48,9 @@ def kinds_of(build: Path) -> dict[Path, Kind]:
         flags = tuple(word for word in words[1 : words.index("-o")] if not word.startswith(GCC_ONLY))
         file = Path(entry["file"])
         unit = file if file.parent.name == "Unity" else None
+        if unit is None and "int main(" in file.read_text():
+            kinds[file] = Kind(file.parent, file.suffix, flags, file)  # two programs cannot be joined
+            continue
         for member in map(Path, MEMBER.findall(unit.read_text())) if unit else [file]:
             kinds[member] = Kind(member.parent, member.suffix, flags, unit)
     return kinds
@@ -83,7 +86,7 @@ def bundled(groups: Groups) -> list[Groups]:
     bundles: list[Groups] = []
     filling: dict[tuple[str, ...], Groups] = {}
     for kind, files in groups.items():
-        if kind.unit is None or "src" not in kind.folder.parts[-3:-1] or kind.folder.name == "api":
+        if kind.unit in (None, *files) or "src" not in kind.folder.parts[-3:-1] or kind.folder.name == "api":
             bundles.append({kind: files})
             continue
         if kind.flags not in filling or sum(map(len, [files, *filling[kind.flags].values()])) > MOST_JOINED:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 SCRIPT = Path(__file__).parents[2] / "tools" / "tidy.py"
-pytestmark = pytest.mark.skipif(shutil.which("clang-tidy-14") is None, reason="tools/lint installs clang-tidy")
+pytestmark = pytest.mark.skipif(shutil.which("clang-tidy-14") is None, reason="tools/test installs clang-tidy")
 
 
 def tidy(root, *texts, built_as_one=False):
@@ -36,3 +36,10 @@ def test_a_finding_in_any_joined_file_fails(tmp_path, built_as_one):
 def test_names_that_clash_only_when_joined_do_not(tmp_path):
     same = "namespace { constexpr int size = 1; }\nstatic_assert(size == 1);"
     assert tidy(tmp_path, same, same, "int c();").returncode == 0
+
+
+def test_a_finding_in_one_of_several_programs_fails(tmp_path):
+    result = tidy(tmp_path, "int main() {}", "int* b() { return 0; }\nint main() {}", "int c();")
+    assert result.returncode == 1
+    assert "1.cpp:1:19: error: use nullptr" in result.stdout
+    assert "0.cpp" not in result.stdout

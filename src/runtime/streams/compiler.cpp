@@ -19,9 +19,9 @@ Compiler::Compiler(const Library& library, std::string prefix, std::string name)
 }
 
 void Compiler::check(int result, const std::string& log) const {
-  constexpr int out_of_memory = 1;
+  constexpr int lacks_memory = 1;  // not the number that the driver gives it
   if (result == 0) return;
-  fail(result == out_of_memory ? Status::out_of_memory : Status::device, "{} {}.{} failed ({}){}{:.2000}", name_, major,
+  fail(result == lacks_memory ? Status::out_of_memory : Status::device, "{} {}.{} failed ({}){}{:.2000}", name_, major,
        minor, get_error_string_(result), log.empty() ? "" : ": ", log);
 }
 
