@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/problem.hpp"
+#include "core/words.hpp"
 
 namespace loomfft {
 namespace {
@@ -39,8 +40,7 @@ std::string describe_axis(const Problem& problem, std::size_t i) {
   text += describe_window(axis.input_window, Side::input) + describe_window(axis.output_window, Side::output);
   if (!problem.round_trip) return text + '\n';
   if (const std::optional<Blocks>& blocks = problem.round_trip->blocks[i]; blocks && blocks->hop > 0) {
-    text +=
-        fmt::format("; {} {} with a hop of {}", blocks->count, blocks->count == 1 ? "block" : "blocks", blocks->hop);
+    text += fmt::format("; {} with a hop of {}", how_many(blocks->count, "block"), blocks->hop);
   }
   return text + '\n';
 }
