@@ -35,7 +35,8 @@ class Kind:
     folder: Path
     suffix: str
     flags: tuple[str, ...]
-    unit: Path | None  # in which the build has joined them, or the one file of a program
+    unit: Path | None  # in which the build has joined them
+    program: Path | None  # a lone file with a main, which no other can join
 
 
 Groups = dict[Kind, list[Path]]
@@ -48,11 +49,9 @@ def kinds_of(build: Path) -> dict[Path, Kind]:
         flags = tuple(word for word in words[1 : words.index("-o")] if not word.startswith(GCC_ONLY))
         file = Path(entry["file"])
         unit = file if file.parent.name == "Unity" else None
-        if unit is None and "int main(" in file.read_text():
-            kinds[file] = Kind(file.parent, file.suffix, flags, file)  # two programs cannot be joined
-            continue
+        program = file if "int main(" in file.read_text() else None
         for member in map(Path, MEMBER.findall(unit.read_text())) if unit else [file]:
-            kinds[member] = Kind(member.parent, member.suffix, flags, unit)
+            kinds[member] = Kind(member.parent, member.suffix, flags, unit, program)
     return kinds
 
 
@@ -86,7 +85,7 @@ def bundled(groups: Groups) -> list[Groups]:
     bundles: list[Groups] = []
     filling: dict[tuple[str, ...], Groups] = {}
     for kind, files in groups.items():
-        if kind.unit in (None, *files) or "src" not in kind.folder.parts[-3:-1] or kind.folder.name == "api":
+        if kind.unit is None or "src" not in kind.folder.parts[-3:-1] or kind.folder.name == "api":
             bundles.append({kind: files})
             continue
         if kind.flags not in filling or sum(map(len, [files, *filling[kind.flags].values()])) > MOST_JOINED:
